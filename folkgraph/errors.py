@@ -1,0 +1,21 @@
+"""Every error that a user can cause. Each message names the cause and the remedy."""
+
+
+class FolkGraphError(Exception):
+    """The root of all of folkgraph's errors."""
+
+
+class InputError(FolkGraphError):
+    """A file, a name or an argument cannot be used."""
+
+
+class DatabaseError(FolkGraphError):
+    """Neo4j cannot be reached, refused a request, or holds something that rules the request out."""
+
+
+class ServerError(FolkGraphError):
+    """The managed Neo4j cannot be installed, started or stopped."""
+
+
+class ConvergenceError(FolkGraphError):
+    """The solver cannot prove the tolerance that was asked for."""
