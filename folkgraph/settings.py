@@ -1,14 +1,41 @@
-"""Defaults and folders. It imports little, because `--help` shows the defaults."""
+"""Settings, their defaults and their checks. It imports little, because `--help` shows the defaults."""
 
 import os
+from numbers import Integral, Real
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
+
+from folkgraph.errors import InputError
 
 Kind = Literal["user", "tag", "resource"]
 KINDS: tuple[Kind, ...] = ("user", "tag", "resource")
+Variant = Literal["paper", "per-kind", "degree", "adapted-pagerank"]
 
 DAMPING = 0.7
 TOLERANCE = 1e-6
+VARIANT: Variant = "paper"
+
+
+def check_solver(damping: float, tolerance: float) -> None:
+    if not (isinstance(damping, Real) and 0 <= damping < 1):
+        raise InputError(f"The damping must be at least 0 and below 1, not {damping!r}. The default is {DAMPING}.")
+    if not (isinstance(tolerance, Real) and 0 < tolerance < 1):
+        raise InputError(f"The tolerance must be above 0 and below 1, not {tolerance!r}. The default is {TOLERANCE}.")
+
+
+def check_k(k: int) -> None:
+    if not (isinstance(k, Integral) and k >= 1):
+        raise InputError(f"k is the length of a list, so it must be a whole number from 1 up, not {k!r}.")
+
+
+def check_kind(kind: str) -> None:
+    if kind not in KINDS:
+        raise InputError(f"There is no kind {kind!r}. Choose one of: {', '.join(KINDS)}.")
+
+
+def check_variant(variant: str) -> None:
+    if variant not in get_args(Variant):
+        raise InputError(f"There is no variant {variant!r}. Choose one of: {', '.join(get_args(Variant))}.")
 
 
 def home() -> Path:

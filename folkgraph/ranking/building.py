@@ -1,0 +1,93 @@
+"""Kernels that turn assignments, sorted by user and resource, into CSR rows without sorting them again."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from folkgraph.data.names import Ids
+from folkgraph.ranking.compiling import kernel
+from folkgraph.ranking.rows import Rows
+
+Counts = NDArray[np.int32]
+Nodes = NDArray[np.uint32]
+Offsets = NDArray[np.uint64]
+
+
+@kernel
+def count(users: Ids, tags: Ids, resources: Ids, of_user: Counts, of_tag: Counts, of_resource: Counts) -> None:
+    """Count each node's assignments. `of_resource` has a second column for its posts."""
+    for row in range(len(users)):
+        of_user[users[row]] += 1
+        of_tag[tags[row]] += 1
+        of_resource[resources[row], 0] += 1
+        of_resource[resources[row], 1] += row == 0 or (users[row] != users[row - 1]) | (
+            resources[row] != resources[row - 1]
+        )
+
+
+@kernel
+def list_by_resource(
+    users: Ids, tags: Nodes, resources: Ids, first_user: int, cursors: Offsets, columns: Nodes
+) -> None:
+    """Write each post at its resource's cursor: the user's node, then the nodes of its tags."""
+    one = np.uint64(1)
+    for row in range(len(users)):
+        cursor = cursors[resources[row]]
+        columns[cursor] = first_user + users[row]
+        cursor += np.uint64(row == 0 or (users[row] != users[row - 1]) | (resources[row] != resources[row - 1]))
+        columns[cursor] = tags[row]
+        cursors[resources[row]] = cursor + one
+
+
+@kernel
+def merge_repeats(starts: Offsets, columns: Nodes, weights: Counts, tags: int, entry_of: NDArray[np.int64]) -> None:
+    """Shorten each row in place to distinct columns with weights. A user weighs as many as the tags after it.
+
+    `entry_of` is scratch space for every column, filled with −1.
+    """
+    end = 0
+    for row in range(len(starts) - 1):
+        listed = range(starts[row], starts[row + 1])
+        start = end
+        starts[row] = start
+        user = -1
+        for position in listed:
+            column = columns[position]
+            if column >= tags:
+                user = end
+                columns[end], weights[end] = column, 0
+                end += 1
+                continue
+            if user >= 0:
+                weights[user] += 1
+            if entry_of[column] < start:
+                entry_of[column] = end
+                columns[end], weights[end] = column, 0
+                end += 1
+            weights[entry_of[column]] += 1
+    starts[-1] = end
+
+
+@kernel
+def count_columns(rows: Rows, counts: Offsets) -> None:
+    for column in rows.columns:
+        counts[column] += np.uint64(1)
+
+
+@kernel
+def copy_rows(rows: Rows, row_ids: Ids, column_ids: Ids, cursors: Offsets, columns: Ids, weights: Counts) -> None:
+    """Append each row to the row `row_ids[row]` of another matrix, whose columns are numbered by `column_ids`."""
+    for row in range(len(row_ids)):
+        cursor = cursors[row_ids[row]]
+        for entry in range(rows.starts[row], rows.starts[row + 1]):
+            columns[cursor], weights[cursor] = column_ids[rows.columns[entry]], rows.weights[entry]
+            cursor += np.uint64(1)
+
+
+@kernel
+def copy_columns(rows: Rows, row_ids: Ids, cursors: Offsets, columns: Ids, weights: Counts) -> None:
+    """Append each column to another matrix at `cursors[column]`, with the rows numbered by `row_ids`."""
+    for row in range(len(row_ids)):
+        for entry in range(rows.starts[row], rows.starts[row + 1]):
+            cursor = cursors[rows.columns[entry]]
+            columns[cursor], weights[cursor] = row_ids[row], rows.weights[entry]
+            cursors[rows.columns[entry]] = cursor + np.uint64(1)

@@ -1,0 +1,140 @@
+"""Conjugate gradients on a `System`, with a proven bound on the error after every sweep."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from folkgraph.errors import ConvergenceError
+from folkgraph.ranking import vectors
+from folkgraph.ranking.lanes import Floats, zeros
+from folkgraph.ranking.preference import Preference
+from folkgraph.ranking.system import System
+
+Flags = NDArray[np.bool_]
+
+EPSILON = float(np.finfo(np.float64).eps)
+# Scores lose their last bits, so that nodes which the graph cannot tell apart tie exactly, and are ordered by name.
+NOISE_BITS = 10
+MOST_SWEEPS = 20_000
+
+
+@dataclass(frozen=True)
+class Solution:
+    weights: Floats  # by node
+    error_bound: float  # on the L1 distance to the exact weights
+    sweeps: int
+
+
+def spread(system: System, preference: Preference, *, tolerance: float, start: Floats | None = None) -> Solution:
+    """Solve w = d W D⁻¹ w + (1 − d) p, optionally from a guess `start` at the inner nodes' weights.
+
+    Returns once the L1 residual is at most (1 − d) · tolerance, which bounds the L1 error by `tolerance`.
+    """
+    iteration = Iteration(system, [preference], start)
+    iteration.run(lambda: iteration.total_error() <= tolerance, tolerance)
+    weights = without_noise(system.weights(preference, iteration.levels))
+    return Solution(weights, iteration.total_error().item(), iteration.sweeps)
+
+
+def without_noise(scores: Floats) -> Floats:
+    """Round in place to 52 − `NOISE_BITS` binary digits."""
+    bits = scores.view(np.int64)
+    bits += 1 << (NOISE_BITS - 1)
+    bits &= -1 << NOISE_BITS
+    return scores
+
+
+class Iteration:
+    """Up to `LANES` solves in step. The preconditioner is symmetric Gauss-Seidel, in Eisenstat's form, at no extra cost.
+
+    The mean level of each kind is set exactly at the start. That removes the slowest error modes, and leaves a residual
+    that sums to 0. Numbers that differ by query have the shape of one row of `levels`.
+    """
+
+    def __init__(self, system: System, preferences: Sequence[Preference], start: Floats | None = None) -> None:
+        self._system = system
+        self._residual = system.right_side(preferences)
+        shape = self._residual.shape
+        self.levels, self._step, self._product = zeros(shape), zeros(shape), zeros(shape)
+        self._user_direction = zeros(self._step[system.users].shape)  # on tags, the direction is the step itself
+        self._nothing = np.zeros((1, *shape[1:]))
+        self.sweeps = 0
+        if start is not None:
+            self._start_from(start)
+        for kind, span in (("tag", system.tags), ("user", system.users)):
+            vectors.set_mean(system.degrees[span], system.mean_levels(preferences, kind), self.levels[span])
+            vectors.set_mean(system.degrees[span], self._nothing, self._residual[span])
+        self._advance(self._nothing)
+
+    def run(self, is_proven: Callable[[], Flags], tolerance: float) -> None:
+        """Sweep until `is_proven` has held for every query. A query stays as it is from then on, as if run alone."""
+        keep = self._nothing
+        going = ~is_proven()
+        while going.any():
+            if self.sweeps >= MOST_SWEEPS or not (self._residual_norm[going] > EPSILON / 16).all():
+                raise ConvergenceError(
+                    f"After {self.sweeps} sweeps at damping {self._system.damping}, the proven error is "
+                    f"{self.total_error().max():.2g}, above the tolerance of {tolerance:g}. "
+                    "Ask for a larger tolerance or a smaller damping."
+                )
+            self._turn(keep)
+            before = self._squares
+            self._advance(np.divide(before, self._multiply(), out=self._nothing.copy(), where=going))
+            going &= ~is_proven()
+            keep = np.divide(self._squares, before, out=self._nothing.copy(), where=going)
+
+    def total_error(self) -> Floats:
+        """A bound on the L1 error of all weights: ‖(I − d W D⁻¹)⁻¹‖₁ = 1 / (1 − d)."""
+        return self._residual_norm / (1 - self._system.damping) + self._rounding()
+
+    def node_error(self) -> Floats:
+        """A bound on the error of any one weight.
+
+        It is the residual's positive or negative half, times a walk's visits to the node. A walk is back on a node's
+        kind with discounted probability d² / (2 − d) at most, because it picks between two kinds at every step.
+        """
+        damping = self._system.damping
+        return self._residual_norm / 2 / (1 - damping**2 / (2 - damping)) + self._rounding()
+
+    def _rounding(self) -> float:
+        return EPSILON * (2**NOISE_BITS + (8 + math.sqrt(self._system.longest_sum)) / (1 - self._system.damping))
+
+    def _turn(self, keep: Floats) -> None:
+        system, users = self._system, self._system.users
+        vectors.turn(keep, self._residual[system.tags], self._step[system.tags])
+        vectors.turn(keep, self._residual[users], self._user_direction)
+        self._step[users] = self._user_direction
+        system.products.gather("user", system.damping, self._step[system.tags], self._step[users])
+
+    def _multiply(self) -> Floats:
+        """Apply the system to the direction, in one pass over the edges. Returns the curvature along it."""
+        system, step, product = self._system, self._step, self._product
+        tags, users = system.tags, system.users
+        curvature = self._nothing.copy()
+        system.products.relay(-(system.damping**2), step, product)
+        vectors.finish_product(system.degrees[users], self._user_direction, product[users], curvature)
+        system.products.scatter("user", system.damping, product[users] - step[users], product[tags])
+        vectors.finish_product(system.degrees[tags], step[tags], product[tags], curvature)
+        self.sweeps += 1
+        return curvature
+
+    def _advance(self, length: Floats) -> None:
+        system = self._system
+        of_tags, of_users = norms = np.empty((2, 2, *self.levels.shape[1:]))
+        for span, into in zip((system.tags, system.users), norms, strict=True):
+            state = self._step[span], self._product[span], self.levels[span], self._residual[span]
+            vectors.advance(system.degrees[span], length, *state, into)
+        self._squares: Floats = of_tags[:1] + of_users[:1]
+        # The true residual is Kᵀ times ours, which passes d / 2 of a user's on to its tags.
+        self._residual_norm: Floats = of_tags[1:] + (1 + system.damping / 2) * of_users[1:]
+
+    def _start_from(self, weights: Floats) -> None:
+        system = self._system
+        self._step[:] = weights / system.degrees
+        self._user_direction[:] = self._step[system.users]
+        system.products.gather("user", -system.damping, self._step[system.tags], self._user_direction)
+        self._multiply()
+        self._advance(np.ones(1))

@@ -1,0 +1,108 @@
+"""The linear system behind every ranking, reduced to the inner nodes.
+
+With levels y = w / degree, the fixed point of w = d W D⁻¹ w + (1 − d) p solves the symmetric positive definite system
+(D − d W) y = (1 − d) p. No edge joins two resources, so their levels follow from those of the inner nodes and are
+eliminated. What is left is multiplied by K⁻ᵀ, for K = D − d · (the users' rows): half a symmetric Gauss-Seidel sweep.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from folkgraph.ranking import vectors
+from folkgraph.ranking.graph import Layout
+from folkgraph.ranking.lanes import LANES, Floats, by_lane, zeros
+from folkgraph.ranking.preference import Preference
+from folkgraph.ranking.products import Products
+from folkgraph.settings import KINDS, Kind
+
+Over = tuple[Kind, ...] | None
+
+
+class System:
+    """Set up once for a graph and a damping; it holds nothing of a query, so threads can share it."""
+
+    def __init__(self, layout: Layout, products: Products, damping: float) -> None:
+        self.layout, self.products, self.damping = layout, products, float(damping)
+        self.tags, self.users = layout.span("tag"), layout.span("user")
+        self.degrees = layout.degrees[: layout.inner]
+        self.degree_of_a_kind = float(layout.degrees[self.users].sum())  # every kind has a third of all degree
+        self.longest_sum = float(self.degrees.max())
+        self._even_sides: dict[Over, Floats] = {}
+
+    def right_side(self, preferences: Sequence[Preference]) -> Floats:
+        """A vector for one preference and a block for more. Its mean on each kind is left for `mean_levels`."""
+        side = zeros((self.layout.inner,) if len(preferences) == 1 else (self.layout.inner, LANES))
+        if any(preference.seeds for preference in preferences):
+            for lane, preference in zip(by_lane(side).T, preferences, strict=False):
+                self._add_seeds(preference, lane)
+            self._sweep_forward(side)
+        for over in {preference.over for preference in preferences if preference.evenly}:
+            factors = [preference.evenly * (preference.over == over) for preference in preferences]
+            vectors.add_multiple(self._even_side(over), for_each_query(factors), side)
+        return side
+
+    def mean_levels(self, preferences: Sequence[Preference], kind: Kind) -> Floats:
+        """A kind's total weight has a closed form, since every node sends half of its weight to each other kind."""
+        span, half = self.layout.span(kind), self.damping / 2
+
+        def mean_level(preference: Preference) -> float:
+            seeded = sum(weight for node, weight in preference.seeds.items() if span.start <= node < span.stop)
+            own = seeded + preference.evenly * self._share(preference.over, kind)
+            everywhere = sum(preference.seeds.values()) + preference.evenly
+            weight = ((1 - self.damping) * own + half * everywhere) / (1 + half) + preference.by_degree / len(KINDS)
+            return weight / self.degree_of_a_kind
+
+        return for_each_query([mean_level(preference) for preference in preferences])
+
+    def weights(self, preference: Preference, inner_levels: Floats) -> Floats:
+        """w on all nodes, from the levels of the inner ones."""
+        resources = self.layout.span("resource")
+        degrees = self.layout.degrees
+        levels = np.empty(len(degrees))
+        levels[: resources.start] = inner_levels
+        even = preference.evenly * self._share(preference.over, "resource") / self.layout.count("resource")
+        np.divide((1 - self.damping) * even, degrees[resources], out=levels[resources])
+        if preference.by_degree:
+            levels[resources] += (1 - self.damping) * preference.by_degree / (len(KINDS) * self.degree_of_a_kind)
+        for node, weight in preference.seeds.items():
+            if node >= resources.start:
+                levels[node] += (1 - self.damping) * weight / degrees[node]
+        self.products.gather("resource", self.damping, inner_levels, levels[resources])
+        return np.multiply(levels, degrees, out=levels)
+
+    def _share(self, over: Over, kind: Kind) -> float:
+        if over is None:
+            return self.layout.count(kind) / len(self.layout.degrees)
+        return (kind in over) / len(over)
+
+    def _add_seeds(self, preference: Preference, side: Floats) -> None:
+        for node, weight in preference.seeds.items():
+            restart = (1 - self.damping) * weight
+            if node < self.layout.inner:
+                side[node] += restart
+            else:
+                columns, weights = self.products.resource_row(node - self.layout.inner)
+                side[columns] += self.damping * restart / self.layout.degrees[node] * weights
+
+    def _even_side(self, over: Over) -> Floats:
+        if over not in self._even_sides:
+            each = {kind: (1 - self.damping) * self._share(over, kind) / self.layout.count(kind) for kind in KINDS}
+            side = np.empty(self.layout.inner)
+            side[self.tags], side[self.users] = each["tag"], each["user"]
+            levels = each["resource"] / self.layout.degrees[self.layout.span("resource")]
+            self.products.scatter("resource", self.damping, levels, side)
+            self._sweep_forward(side)
+            self._even_sides[over] = side
+        return self._even_sides[over]
+
+    def _sweep_forward(self, side: Floats) -> None:
+        """side = K⁻ᵀ side"""
+        vectors.divide(self.degrees[self.users], side[self.users])
+        self.products.scatter("user", self.damping, side[self.users], side[self.tags])
+        vectors.divide(self.degrees[self.tags], side[self.tags])
+
+
+def for_each_query(numbers: Sequence[float]) -> Floats:
+    """One row of a vector or block; unused lanes get 0."""
+    return np.array(numbers if len(numbers) == 1 else [[*numbers, *[0] * (LANES - len(numbers))]], np.float64)

@@ -1,0 +1,69 @@
+"""The solver's passes over the inner nodes. Numbers that differ by query come and go as one row of a vector or block."""
+
+from folkgraph.ranking.compiling import kernel
+from folkgraph.ranking.lanes import Floats, load, store, zero
+
+
+@kernel
+def add_multiple(base: Floats, factor: Floats, into: Floats) -> None:
+    """into += factor · base, for a plain vector `base`."""
+    scale = load(factor, 0)
+    for node in range(len(base)):
+        store(into, node, load(into, node) + base[node] * scale)
+
+
+@kernel
+def divide(degrees: Floats, values: Floats) -> None:
+    for node in range(len(degrees)):
+        store(values, node, 1.0 / degrees[node] * load(values, node))
+
+
+@kernel
+def set_mean(degrees: Floats, mean: Floats, values: Floats) -> None:
+    """Shift `values` so that their mean, weighted by degree, is `mean`."""
+    total, weight = zero(values), 0.0
+    for node in range(len(degrees)):
+        total += degrees[node] * load(values, node)
+        weight += degrees[node]
+    shift = load(mean, 0) - 1.0 / weight * total
+    for node in range(len(degrees)):
+        store(values, node, load(values, node) + shift)
+
+
+@kernel
+def finish_product(degrees: Floats, direction: Floats, product: Floats, curvature: Floats) -> None:
+    """product = direction + product / D, and curvature += Σ D · direction · product."""
+    total = zero(product)
+    for node in range(len(degrees)):
+        along = load(direction, node)
+        value = along + 1.0 / degrees[node] * load(product, node)
+        store(product, node, value)
+        total += degrees[node] * along * value
+    store(curvature, 0, load(curvature, 0) + total)
+
+
+@kernel
+def advance(
+    degrees: Floats, length: Floats, step: Floats, product: Floats, levels: Floats, residual: Floats, norms: Floats
+) -> None:
+    """Move `length` along `step`, and clear `product`. `norms` gets Σ D · residual² and Σ D · |residual|."""
+    scale = load(length, 0)
+    squares, absolutes = zero(levels), zero(levels)
+    for node in range(len(degrees)):
+        store(levels, node, load(levels, node) + scale * load(step, node))
+        left = load(residual, node) - scale * load(product, node)
+        store(residual, node, left)
+        store(product, node, zero(levels))
+        weighted = degrees[node] * left
+        squares += weighted * left
+        absolutes += abs(weighted)
+    store(norms, 0, squares)
+    store(norms, 1, absolutes)
+
+
+@kernel
+def turn(keep: Floats, residual: Floats, direction: Floats) -> None:
+    """direction = residual + keep · direction"""
+    scale = load(keep, 0)
+    for node in range(len(residual)):
+        store(direction, node, load(residual, node) + scale * load(direction, node))
