@@ -1,20 +1,35 @@
 """A set of tag assignments, as names and integer arrays."""
 
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from folkgraph.data.names import Ids, Names, normalise
-from folkgraph.settings import Kind
+from folkgraph.data.columns import Column, RowError
+from folkgraph.data.names import Ids, Mask, Names, normalise
+from folkgraph.data.report import ReadReport
+from folkgraph.data.times import NO_TIME, Times, parse_times
+from folkgraph.errors import InputError
+from folkgraph.settings import KINDS, Kind
 
-NO_TIME = np.iinfo(np.int64).max  # the latest possible, so that "keep the earliest" is a plain minimum
+T = TypeVar("T")
+_WORTH_THREADS = 50_000
 
 
-@dataclass(frozen=True, eq=False)
+def for_each_kind(work: Callable[[Kind], T], rows: int) -> dict[Kind, T]:
+    """Arrow and NumPy release the GIL, so the three columns can be worked on at once."""
+    if rows < _WORTH_THREADS:
+        return {kind: work(kind) for kind in KINDS}
+    with ThreadPoolExecutor(len(KINDS)) as pool:
+        return dict(zip(KINDS, pool.map(work, KINDS), strict=True))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Folksonomy:
     """Distinct assignments, sorted by user, resource and tag, so that a post is a run of rows.
 
@@ -27,23 +42,122 @@ class Folksonomy:
     user_ids: Ids
     tag_ids: Ids
     resource_ids: Ids
-    times: NDArray[np.int64] | None = None  # microseconds since 1970 UTC for each assignment, or NO_TIME
+    times: Times | None = None  # microseconds since 1970 UTC for each assignment, or NO_TIME
     titles: pa.LargeStringArray | None = None  # one for each resource, or null
     keep_case: bool = False
+    report: ReadReport | None = None  # set by `read`
 
     @classmethod
-    def from_columns(cls, *, users: Any, tags: Any, resources: Any, keep_case: bool = False) -> "Folksonomy":
-        columns: dict[Kind, Any] = {"user": users, "tag": tags, "resource": resources}
-        encoded = [
-            Names.encode(pa.array([normalise(str(name), kind, keep_case=keep_case) for name in column], pa.string()))
-            for kind, column in columns.items()
-        ]
-        (user_names, user_ids), (tag_names, tag_ids), (resource_names, resource_ids) = encoded
-        user_ids, resource_ids, tag_ids = np.unique([user_ids, resource_ids, tag_ids], axis=1).copy()
-        return cls(user_names, tag_names, resource_names, user_ids, tag_ids, resource_ids, keep_case=keep_case)
+    def from_columns(
+        cls, *, users: Any, tags: Any, resources: Any, times: Any = None, titles: Any = None, keep_case: bool = False
+    ) -> "Folksonomy":
+        """From lists, arrays or series with one assignment in each row.
+
+        Names are normalised. A repeated assignment keeps its earliest time, and a resource its first title.
+        """
+        given: dict[Kind, Any] = {"user": users, "tag": tags, "resource": resources}
+        columns = for_each_kind(
+            lambda kind: Column.of(given[kind], whole_numbers=kind != "tag").normalised(kind, keep_case=keep_case),
+            len(users) if hasattr(users, "__len__") else 0,
+        )
+        times = None if times is None else parse_times(times)
+        titles = None if titles is None else Column.of(titles).trimmed()
+        every = [*columns.items(), ("time", times), ("title", titles)]
+        lengths = {name: len(column) for name, column in every if column is not None}
+        if len(set(lengths.values())) > 1:
+            found = ", ".join(f"{length:,} {name}s" for name, length in lengths.items())
+            raise InputError(f"The columns differ in length: {found}. Give each one a value for every assignment.")
+        for kind, column in columns.items():
+            if (blank := column.equals("")).any():
+                raise RowError(int(blank.argmax()), f"the {kind} is missing or blank. Fill it in, or drop such rows.")
+            column.refuse_long(kind)
+        user, tag, resource = columns.values()
+        titles = None if titles is None else titles.first_for(resource.codes, len(resource.values))
+        return cls.from_ids(
+            user.values, tag.values, resource.values, user.codes, tag.codes, resource.codes, times, titles, keep_case
+        )
+
+    @classmethod
+    def from_ids(
+        cls,
+        users: pa.Array,
+        tags: pa.Array,
+        resources: pa.Array,
+        user_ids: NDArray[np.integer],
+        tag_ids: NDArray[np.integer],
+        resource_ids: NDArray[np.integer],
+        times: Times | None = None,
+        titles: pa.Array | None = None,
+        keep_case: bool = False,
+    ) -> "Folksonomy":
+        """From names that are already normal, in any order, and each assignment's positions among them.
+
+        Names may repeat or be unused, and rows may repeat. `titles` runs parallel to `resources`.
+        """
+        given = {"user": (users, user_ids), "tag": (tags, tag_ids), "resource": (resources, resource_ids)}
+
+        def renumber(kind: Kind) -> tuple[Names, Ids, Ids]:
+            names, new_ids = Names.used(*given[kind])
+            return names, new_ids, new_ids[given[kind][1]]
+
+        user, tag, resource = for_each_kind(renumber, len(user_ids)).values()
+        if times is not None:
+            times = np.asarray(times, np.int64)
+            times = times if len(times) and times.min() != NO_TIME else None
+        (new_users, new_resources, new_tags), times = _distinct_rows([user[2], resource[2], tag[2]], times)
+        if titles is not None:
+            text = pa.chunked_array(titles if isinstance(titles, pa.ChunkedArray) else [titles]).cast(pa.large_string())
+            each = Column(text.combine_chunks().fill_null(""), np.arange(len(titles), dtype=np.int32))
+            titles = each.first_for(resource[1], len(resource[0]))
+            titles = titles if titles.null_count < len(titles) else None
+        return cls(user[0], tag[0], resource[0], new_users, new_tags, new_resources, times, titles, keep_case)
+
+    @classmethod
+    def concat(cls, parts: Iterable["Folksonomy"]) -> "Folksonomy":
+        """The union. An assignment keeps its earliest time, and a resource its first title."""
+        parts = list(parts)
+        if not parts:
+            return cls.from_columns(users=[], tags=[], resources=[])
+        if len({part.keep_case for part in parts}) > 1:
+            raise InputError("Some parts keep the case of tags and some do not. Read them with the same keep_case.")
+        if len(parts) == 1:
+            return parts[0]
+        users, tags, resources = (pa.concat_arrays([part.names(kind).array for part in parts]) for kind in KINDS)
+        user_ids, tag_ids, resource_ids = (_joined_ids(parts, kind) for kind in KINDS)
+        times = np.concatenate([np.full(len(part), NO_TIME) if part.times is None else part.times for part in parts])
+        titles = pa.concat_arrays(
+            [pa.nulls(len(part.resources), pa.large_string()) if part.titles is None else part.titles for part in parts]
+        )
+        return cls.from_ids(users, tags, resources, user_ids, tag_ids, resource_ids, times, titles, parts[0].keep_case)
+
+    def select(self, mask: Mask | NDArray[np.integer]) -> "Folksonomy":
+        """Some of the assignments. Names that lose their last assignment go, so ids change."""
+        users, tags, resources = (self.names(kind).array for kind in KINDS)
+        user_ids, tag_ids, resource_ids = (self.ids(kind)[mask] for kind in KINDS)
+        times = None if self.times is None else self.times[mask]
+        return self.from_ids(
+            users, tags, resources, user_ids, tag_ids, resource_ids, times, self.titles, self.keep_case
+        )
 
     def __len__(self) -> int:
         return len(self.user_ids)
+
+    def __eq__(self, other: object) -> bool:
+        """Whether assignments, times and titles are the same."""
+        return (
+            isinstance(other, Folksonomy)
+            and all(self.names(kind) == other.names(kind) for kind in KINDS)
+            and all(np.array_equal(self.ids(kind), other.ids(kind)) for kind in KINDS)
+            and np.array_equal(np.asarray(self.times), np.asarray(other.times))
+            and bool(self.titles == other.titles)
+        )
+
+    def __hash__(self) -> int:
+        return hash((len(self), len(self.users), len(self.tags), len(self.resources)))
+
+    def __repr__(self) -> str:
+        counts = ", ".join(f"{len(self.names(kind)):,} {kind}s" for kind in KINDS)
+        return f"<Folksonomy: {len(self):,} assignments, {counts}>"
 
     def names(self, kind: Kind) -> Names:
         return {"user": self.users, "tag": self.tags, "resource": self.resources}[kind]
@@ -62,3 +176,36 @@ class Folksonomy:
         starts = np.ones(len(self) + 1, bool)
         starts[1:-1] = (self.user_ids[1:] != self.user_ids[:-1]) | (self.resource_ids[1:] != self.resource_ids[:-1])
         return np.flatnonzero(starts)
+
+
+def _joined_ids(parts: Sequence[Folksonomy], kind: Kind) -> Ids:
+    starts = np.cumsum([0, *(len(part.names(kind)) for part in parts[:-1])], dtype=np.int32)
+    return np.concatenate([part.ids(kind) + start for part, start in zip(parts, starts, strict=True)])
+
+
+def _distinct_rows(columns: list[Ids], times: Times | None) -> tuple[list[Ids], Times | None]:
+    """Sort the rows of three columns and merge repeats. A row is packed into one integer, which sorts fastest."""
+    first, second, third = columns
+    if not len(first):
+        return columns, times
+    first_bits, second_bits, third_bits = (int(column.max()).bit_length() for column in columns)
+    keys = first.astype(np.int64)
+    keys <<= second_bits
+    keys |= second
+    pairs = None
+    if first_bits + second_bits + third_bits > 63:  # too wide: number the distinct pairs instead
+        pairs, keys = np.unique(keys, return_inverse=True)
+    keys <<= third_bits
+    keys |= third
+    if (keys[:-1] < keys[1:]).all():
+        return columns, times
+    if times is not None:
+        times = times[keys.argsort()]
+    keys.sort()
+    if not (distinct := np.append(True, keys[:-1] != keys[1:])).all():
+        keys = keys[distinct]
+        times = None if times is None else np.minimum.reduceat(times, np.flatnonzero(distinct))
+    third = (keys & ((1 << third_bits) - 1)).astype(np.int32)
+    keys >>= third_bits
+    keys = keys if pairs is None else pairs[keys]
+    return [(keys >> second_bits).astype(np.int32), (keys & ((1 << second_bits) - 1)).astype(np.int32), third], times

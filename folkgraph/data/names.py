@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from folkgraph.settings import Kind
 
 Ids = NDArray[np.int32]
+Mask = NDArray[np.bool_]
 
 
 def normalise(name: str, kind: Kind, *, keep_case: bool = False) -> str:
@@ -19,6 +20,29 @@ def normalise(name: str, kind: Kind, *, keep_case: bool = False) -> str:
     if kind == "tag":
         name = " ".join((name if keep_case else name.lower()).split())
     return unicodedata.normalize("NFC", name.strip())
+
+
+def normalise_all(names: pa.Array | pa.ChunkedArray, kind: Kind, *, keep_case: bool = False) -> pa.LargeStringArray:
+    """`normalise` for a column of strings. Nulls stay null. Only names that might change reach Python."""
+    names = names.cast(pa.large_string())
+    if isinstance(names, pa.ChunkedArray):
+        names = names.combine_chunks()
+    if kind == "tag":
+        names = names if keep_case else pc.ascii_lower(names)
+        normal = pc.match_substring_regex(names, r"^[!-~]+( [!-~]+)*$")
+    else:
+        trimmed = pc.ascii_trim(names, " \t\n\v\f\r\x1c\x1d\x1e\x1f")
+        names, normal = trimmed, pc.string_is_ascii(trimmed)
+    doubtful = pc.invert(normal).fill_null(False)
+    if not doubtful.true_count:
+        return names
+    changed = [normalise(name, kind, keep_case=keep_case) for name in names.filter(doubtful).to_pylist()]
+    return pc.replace_with_mask(names, doubtful, pa.array(changed, pa.large_string()))
+
+
+def as_mask(flags: pa.Array | pa.ChunkedArray) -> Mask:
+    """Arrow's booleans as NumPy's, with null as false."""
+    return np.asarray(flags.fill_null(False), bool)
 
 
 class Names:
@@ -31,10 +55,29 @@ class Names:
     def encode(cls, column: pa.Array) -> tuple["Names", Ids]:
         """The distinct values of a column of strings, and each row's id among them."""
         encoded = pc.dictionary_encode(column.cast(pa.large_string()))
-        order = pc.sort_indices(encoded.dictionary).to_numpy()
-        ids = np.empty(len(order), np.int32)
-        ids[order] = np.arange(len(order), dtype=np.int32)
-        return cls(encoded.dictionary.take(order)), ids[encoded.indices.to_numpy()]
+        rows = encoded.indices.to_numpy()
+        names, ids = cls.used(encoded.dictionary, rows)
+        return names, ids[rows]
+
+    @classmethod
+    def used(cls, strings: pa.Array, positions: NDArray[np.integer]) -> tuple["Names", Ids]:
+        """The strings at some positions, and each string's id among them (-1 at other positions)."""
+        strings = strings.cast(pa.large_string())
+        if isinstance(strings, pa.ChunkedArray):
+            strings = strings.combine_chunks()
+        ids = np.full(len(strings), -1, np.int32)
+        wanted = np.zeros(len(strings), bool)
+        wanted[positions] = True
+        order = np.flatnonzero(wanted)
+        if len(order) < len(strings):
+            strings = strings.take(order)
+        distinct = np.ones(len(order), bool)
+        if pc.less(strings[:-1], strings[1:]).false_count:
+            ascending = pc.sort_indices(strings).to_numpy()
+            strings, order = strings.take(ascending), order[ascending]
+            distinct[1:] = as_mask(pc.not_equal(strings[:-1], strings[1:]))
+        ids[order] = np.cumsum(distinct, dtype=np.int32) - 1
+        return cls(strings if distinct.all() else strings.filter(distinct)), ids
 
     def __len__(self) -> int:
         return len(self.array)
@@ -50,6 +93,15 @@ class Names:
         """The id of a normalised name."""
         position = bisect_left(self, name)
         return position if position < len(self) and self[position] == name else None
+
+    def find_all(self, names: pa.Array | pa.ChunkedArray | Sequence[str]) -> Ids:
+        """The ids of normalised names, with -1 for those that are absent."""
+        if not isinstance(names, pa.Array | pa.ChunkedArray):
+            names = pa.array(names, pa.large_string())
+        if len(names) * 200 < len(self):  # a few binary searches cost less than hashing every name
+            found = (None if name is None else self.find(name) for name in names.to_pylist())
+            return np.array([-1 if position is None else position for position in found], np.int32)
+        return np.array(pc.index_in(names.cast(pa.large_string()), self.array).fill_null(-1), np.int32)
 
     def take(self, ids: Sequence[int] | NDArray[np.integer]) -> list[str]:
         names: list[str] = self.array.take(np.asarray(ids, np.int64)).to_pylist()

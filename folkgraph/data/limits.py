@@ -1,0 +1,11 @@
+"""How large input may be. Each limit is far above real use; docs/formats.md lists them."""
+
+# A Neo4j index key holds 8,164 bytes, and a post's key holds two names.
+NAME_BYTES = 4_000
+TAGS_IN_POST = 10_000
+NESTING = 100
+ROW_BYTES = 16 << 20
+UNPACKED_BYTES = 16 << 30
+UNPACKED_RATIO = 200  # applies to what unpacks to more than UNPACKED_FREELY
+UNPACKED_FREELY = 64 << 20
+ARCHIVE_PARTS = 10_000
