@@ -1,0 +1,91 @@
+"""`folkgraph db`: the managed Neo4j."""
+
+import os
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from folkgraph.localdb import ManagedServer, ServerStatus
+
+app = typer.Typer(help="Manage the Neo4j that folkgraph runs when NEO4J_URI is unset.", no_args_is_help=True)
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+
+
+@app.command()
+def start(as_json: AsJson = False) -> None:
+    """Start the managed Neo4j, downloading it the first time."""
+    with _server() as server:
+        # Settings that `db env` printed still mean the managed server.
+        if _own_uri() and _own_uri() != server.status().uri:
+            from folkgraph.errors import ServerError
+
+            raise ServerError("NEO4J_URI names a server of your own. Unset it to start the managed one.")
+        server.start()
+    _show(server.status(), as_json)
+
+
+@app.command()
+def stop(as_json: AsJson = False) -> None:
+    """Stop the managed Neo4j. Its data stays."""
+    with _server() as server:
+        server.stop()
+    _show(server.status(), as_json)
+
+
+@app.command()
+def status(as_json: AsJson = False) -> None:
+    """Say whether the managed Neo4j runs, and where."""
+    with _server() as server:
+        found = server.status()
+    _show(found, as_json)
+
+
+@app.command()
+def env(as_json: AsJson = False) -> None:
+    """Print the NEO4J_* settings that reach the managed Neo4j, password included."""
+    from folkgraph.cli.output import note, print_json
+    from folkgraph.localdb.config import DATABASE
+
+    with _server() as server:
+        address = server.address() if _own_uri() else server.start()
+    if not server.status().running:
+        note("The managed Neo4j is stopped. Unset NEO4J_URI and run `folkgraph db start`.")
+    settings = address.environment() | {"NEO4J_DATABASE": DATABASE}
+    if as_json:
+        print_json(settings)
+    else:
+        typer.echo("\n".join(f"export {name}={shlex.quote(value)}" for name, value in settings.items()))
+
+
+def _own_uri() -> str | None:
+    return os.environ.get("NEO4J_URI")
+
+
+@contextmanager
+def _server() -> Iterator["ManagedServer"]:
+    from folkgraph import settings
+    from folkgraph.cli.output import progress_bars
+    from folkgraph.localdb import ManagedServer
+
+    with progress_bars() as progress:
+        yield ManagedServer(settings.home(), progress=progress)
+
+
+def _show(found: "ServerStatus", as_json: bool) -> None:
+    from folkgraph.cli.output import note, print_json
+
+    if _own_uri() and _own_uri() != found.uri:
+        note("NEO4J_URI is set, so other commands use that server and not this one.")
+    if as_json:
+        print_json(asdict(found) | {"folder": str(found.folder)})
+        return
+    typer.echo(f"Neo4j {found.release} is {'running' if found.running else 'stopped'}.")
+    if found.running:
+        typer.echo(f"Address: {found.uri}\nProcess: {found.pid}")
+        typer.echo(f"Memory:  up to {found.heap_mb} MB of heap and {found.page_cache_mb} MB of page cache")
+    typer.echo(f"Folder:  {found.folder}")

@@ -1,0 +1,78 @@
+"""Starting, recognising and ending Java processes.
+
+A process is ours only if its command line holds a marker that names our folder. A pid alone may have been reused.
+"""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+
+def spawn(command: Sequence[str], *, cwd: Path, log: Path) -> psutil.Process:
+    """Start a process that outlives this one, its terminal and a Ctrl-C."""
+    flags = 0
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    log.parent.mkdir(parents=True, exist_ok=True)
+    with log.open("wb") as output:
+        child = subprocess.Popen(
+            command,
+            cwd=cwd,
+            env=clean_environment(),
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+            creationflags=flags,
+        )
+    process = psutil.Process(child.pid)
+    # A long-lived caller would otherwise collect zombies.
+    threading.Thread(target=child.wait, daemon=True).start()
+    return process
+
+
+def clean_environment() -> dict[str, str]:
+    """Without NEO4J_HOME, NEO4J_CONF and the like, which belong to the user's own server."""
+    return {name: value for name, value in os.environ.items() if not name.startswith("NEO4J_")}
+
+
+def find(marker: str, likely_pid: int | None = None) -> psutil.Process | None:
+    """The process that has `marker` as an argument. A command may have died before it could record the pid."""
+    if likely_pid and (process := _marked(likely_pid, marker)):
+        return process
+    return next(filter(None, (_marked(pid, marker) for pid in psutil.pids())), None)
+
+
+def _marked(pid: int, marker: str) -> psutil.Process | None:
+    with suppress(psutil.Error):
+        process = psutil.Process(pid)
+        if marker in process.cmdline():
+            return process
+    return None
+
+
+def is_alive(process: psutil.Process) -> bool:
+    try:
+        # A killed JVM shows as a zombie while its last threads still hold the store's lock and the port.
+        return process.is_running() and (process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1)
+    except psutil.Error:
+        return False
+
+
+def end(process: psutil.Process, *, patience: float) -> None:
+    """Ask a process to stop, and kill it after `patience` seconds."""
+    with suppress(psutil.NoSuchProcess):
+        for send, seconds in ((process.terminate, patience), (process.kill, 30)):
+            send()
+            deadline = time.monotonic() + seconds
+            while time.monotonic() < deadline:
+                if not is_alive(process):
+                    return
+                time.sleep(0.02)

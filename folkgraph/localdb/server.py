@@ -1,0 +1,259 @@
+"""The life of the managed Neo4j: one server for each home, shared by every command."""
+
+import logging
+import secrets
+import shutil
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import astuple, dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+import psutil
+
+from folkgraph.errors import ServerError
+from folkgraph.localdb import config, processes
+from folkgraph.localdb.files import last_lines, locked
+from folkgraph.localdb.memory import STORE_BYTES_PER_ASSIGNMENT, Memory, machine_memory_mb, memory_for
+from folkgraph.localdb.releases import DEFAULT_RELEASE, release_named
+from folkgraph.localdb.runtime import Runtime, prepare_runtime
+from folkgraph.localdb.staging import Files, Staging, database_folders, last_commit_mark
+from folkgraph.localdb.state import State, free_port, is_free, read_state
+from folkgraph.progress import Progress, silent
+
+_START_SECONDS = 600
+_STOP_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Address:
+    uri: str
+    username: str
+    password: str = field(repr=False)
+
+    def environment(self) -> dict[str, str]:
+        """The settings that reach this server."""
+        return {"NEO4J_URI": self.uri, "NEO4J_USERNAME": self.username, "NEO4J_PASSWORD": self.password}
+
+
+@dataclass(frozen=True)
+class ServerStatus:
+    running: bool
+    release: str
+    folder: Path
+    uri: str | None = None
+    pid: int | None = None
+    heap_mb: int | None = None
+    page_cache_mb: int | None = None
+
+
+class ManagedServer:
+    """The Neo4j in `home`. It keeps running after this process ends, until `stop`.
+
+    `heap_mb` fixes the heap, which otherwise follows the data.
+    """
+
+    def __init__(
+        self, home: Path, *, progress: Progress = silent, release: str = DEFAULT_RELEASE, heap_mb: int | None = None
+    ) -> None:
+        self.folder = home.resolve() / "neo4j"
+        self.logs = self.folder / "logs"
+        self._progress = progress
+        self._release = release_named(release)
+        self._heap_mb = heap_mb
+        self._state_file = self.folder / "server.json"
+        self._console = self.logs / "console.log"
+        self._marker = f"--home-dir={self.folder}"
+        self._staging = Staging(self.folder)
+
+    def start(self, assignments: int = 0) -> Address:
+        """Make sure that the server runs, with memory for a store of that many assignments."""
+        with self._locked():
+            self._staging.discard()
+            state = read_state(self._state_file)
+            process = self._process(state)
+            store_bytes = assignments * STORE_BYTES_PER_ASSIGNMENT
+            if not (state and process and self._can_stay(state, store_bytes)):
+                self.stop()
+                state, process = self._launch(state or self._first_state(), store_bytes)
+            if state.phase != "running":
+                self._await_start(state, process)
+            return _address(state)
+
+    def stop(self) -> bool:
+        """Stop the server, and say whether it was running."""
+        if not self.folder.is_dir():
+            return False
+        with self._locked():
+            state = read_state(self._state_file)
+            process = self._process(state)
+            if process is None:
+                return False
+            with self._step("Stopping Neo4j"):
+                if state:
+                    # On a full disk the server must still stop.
+                    with suppress(OSError):
+                        replace(state, phase="stopping").save(self._state_file)
+                processes.end(process, patience=_STOP_SECONDS)
+            return True
+
+    def status(self) -> ServerStatus:
+        """Changes nothing, and waits for nobody."""
+        with self._explaining_errors():
+            state = read_state(self._state_file)
+        process = self._process(state)
+        status = ServerStatus(bool(process), self._release.version, self.folder, pid=process.pid if process else None)
+        if state:
+            status = replace(status, release=state.release, uri=_address(state).uri)
+        if state and process:
+            status = replace(status, heap_mb=state.heap_mb, page_cache_mb=state.page_cache_mb)
+        return status
+
+    def address(self) -> Address:
+        """Where the server listens when it runs. This starts nothing."""
+        with self._locked():
+            return _address(read_state(self._state_file) or self._first_state())
+
+    def holds_no_database(self) -> bool:
+        """True until the first start or import."""
+        return not (self._staging.is_swapping() or any(folder.exists() for folder in database_folders(self.folder)))
+
+    def bulk_import(
+        self,
+        nodes: Files,
+        relationships: Files,
+        *,
+        options: Sequence[str] = (),
+        still_empty: Callable[[], bool] | None = None,
+    ) -> bool:
+        """Fill an empty database through Neo4j's importer, and leave the server running.
+
+        `nodes` and `relationships` map a label or type to its header and CSV files. A database that exists is replaced
+        only if `still_empty`, which must only read and is called with the server running, says so and nobody commits
+        meanwhile. Otherwise nothing changes and the result is False: write over Bolt instead.
+        """
+        with self._locked():
+            is_new = self.holds_no_database() and not self.status().running
+            if not is_new:
+                self.start()
+            mark = last_commit_mark(self.folder)
+
+            def may_replace() -> bool:
+                return is_new or (mark is not None and still_empty is not None and still_empty())
+
+            if not may_replace():
+                return False
+            try:
+                with self._step("Importing"):
+                    heap_mb = self._memory(_size_of(*nodes.values(), *relationships.values())).heap_mb
+                    self._staging.run_importer(self._runtime, self._release, nodes, relationships, options, heap_mb)
+                # Asking again sees a transaction that was logged before the mark but not yet visible. The mark
+                # sees every later one, up to the moment at which the server is gone.
+                imported = may_replace() and last_commit_mark(self.folder) == mark
+                if imported:
+                    self.stop()
+                    imported = last_commit_mark(self.folder) == mark
+                if imported:
+                    self._staging.accept()
+            finally:
+                self._staging.discard()
+            self.start()
+            return imported
+
+    @cached_property
+    def _runtime(self) -> Runtime:
+        return prepare_runtime(self._release, self._progress)
+
+    def _process(self, state: State | None) -> psutil.Process | None:
+        return processes.find(self._marker, state.pid if state else None)
+
+    def _memory(self, store_bytes: int) -> Memory:
+        memory = memory_for(store_bytes, machine_memory_mb())
+        return replace(memory, heap_mb=self._heap_mb or memory.heap_mb)
+
+    def _can_stay(self, state: State, store_bytes: int) -> bool:
+        if state.phase not in ("starting", "running"):
+            return False
+        return not store_bytes or Memory(state.heap_mb, state.page_cache_mb).covers(self._memory(store_bytes))
+
+    def _first_state(self) -> State:
+        """Choose a port and password. If the file was lost, Neo4j's old accounts go with it, and the data stays."""
+        self.stop()
+        for folder in database_folders(self.folder, "system"):
+            if folder.exists():
+                shutil.rmtree(folder)
+        state = State(self._release.version, free_port(), secrets.token_hex(24))
+        config.write_first_password(self.folder, state.password)
+        state.save(self._state_file)
+        return state
+
+    def _launch(self, state: State, store_bytes: int) -> tuple[State, psutil.Process]:
+        if state.release.split(".")[0] != self._release.version.split(".")[0]:
+            raise ServerError(
+                f"{self.folder} belongs to Neo4j {state.release}, and {self._release.version} would damage it. "
+                "Use that release, or choose another FOLKGRAPH_HOME."
+            )
+        runtime = self._runtime
+        self._staging.finish_swap()
+        memory = self._memory(max(store_bytes, _size_of(database_folders(self.folder)[0].rglob("*"))))
+        port = state.port if is_free(state.port) else free_port()
+        if port != state.port:
+            logging.getLogger(__name__).warning(
+                "Another program has port %d, so Neo4j moves to %d. See `folkgraph db env`.", state.port, port
+            )
+        page_cache = {"server.memory.pagecache.size": f"{memory.page_cache_mb}m"}
+        config.write_settings(self.folder, self._release, config.listening_on(port) | page_cache)
+        state = State(self._release.version, port, state.password, "starting", None, *astuple(memory))
+        state.save(self._state_file)
+        command = runtime.command(self._release.main_class, f"-Xmx{memory.heap_mb}m")
+        command += [self._marker, f"--config-dir={self.folder / 'conf'}", "--console-mode"]
+        return state, processes.spawn(command, cwd=self.folder, log=self._console)
+
+    def _await_start(self, state: State, process: psutil.Process) -> None:
+        deadline = time.monotonic() + _START_SECONDS
+        with self._step("Starting Neo4j"):
+            while b" Started." not in self._console.read_bytes():
+                if not processes.is_alive(process):
+                    raise ServerError(
+                        "Neo4j did not start. Mend the cause, or set NEO4J_URI to a server of your own. "
+                        f"{self._console} ends:\n{last_lines(self._console)}"
+                    )
+                if time.monotonic() > deadline:
+                    raise ServerError(
+                        f"Neo4j is still starting after {_START_SECONDS} s. See {self._console}, then try again "
+                        "or run `folkgraph db stop`."
+                    )
+                time.sleep(0.02)
+        replace(state, phase="running", pid=process.pid).save(self._state_file)
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        with self._explaining_errors():
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with locked(self.folder / "server.lock", self._progress):
+                yield
+
+    @contextmanager
+    def _explaining_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, psutil.AccessDenied) as error:
+            raise ServerError(
+                f"Cannot manage the Neo4j in {self.folder}: {error}. Check free space and permissions, or choose "
+                "other folders with FOLKGRAPH_HOME (the database) and FOLKGRAPH_CACHE (the jars)."
+            ) from error
+
+    @contextmanager
+    def _step(self, label: str) -> Iterator[None]:
+        self._progress(label, 0, None)
+        yield
+        self._progress(label, 1, 1)
+
+
+def _address(state: State) -> Address:
+    return Address(f"bolt://{config.HOST}:{state.port}", config.USERNAME, state.password)
+
+
+def _size_of(*groups: Iterable[Path]) -> int:
+    return sum(path.stat().st_size for paths in groups for path in paths)

@@ -1,0 +1,62 @@
+"""`server.json`: what one command leaves for the next about the managed server."""
+
+import json
+import os
+import random
+import socket
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from folkgraph.errors import ServerError
+from folkgraph.localdb.config import HOST
+from folkgraph.localdb.files import write_private
+
+FORMAT = 1
+# Below the ports that systems hand to outgoing connections, so that a kept port stays free.
+_PORTS = range(17_000, 32_000)
+
+
+@dataclass
+class State:
+    release: str
+    port: int
+    password: str = field(repr=False)
+    phase: Literal["stopped", "starting", "running", "stopping"] = "stopped"
+    pid: int | None = None
+    heap_mb: int = 0
+    page_cache_mb: int = 0
+
+    def save(self, path: Path) -> None:
+        write_private(path, json.dumps({"format": FORMAT, **asdict(self)}, indent=2))
+
+
+def read_state(path: Path) -> State | None:
+    try:
+        fields = dict(json.loads(path.read_bytes()))
+        if fields.pop("format") > FORMAT:
+            raise ServerError(f"{path} was written by a newer folkgraph. Upgrade, or choose another FOLKGRAPH_HOME.")
+        return State(**fields)
+    except FileNotFoundError:
+        return None
+    except (ValueError, TypeError, KeyError):
+        raise ServerError(f"{path} is damaged. Delete it: the data stays, and gets a new port and password.") from None
+
+
+def is_free(port: int) -> bool:
+    with socket.socket() as probe:
+        # Connections that linger after a stop do not hinder Neo4j. On Windows this option would share a live port.
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, os.name != "nt")
+        try:
+            probe.bind((HOST, port))
+        except OSError:
+            return False
+    return True
+
+
+def free_port() -> int:
+    # The system's generator, so that programs which seed `random` do not all choose one port.
+    for port in random.SystemRandom().sample(_PORTS, 100):
+        if is_free(port):
+            return port
+    raise ServerError(f"Cannot listen on any port of {HOST}. Allow that, or set NEO4J_URI to a server of your own.")

@@ -1,0 +1,95 @@
+"""Fixtures for every test. None of them can reach the user's own server or home."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests import servers
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    max_examples=40,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+settings.load_profile("quick")
+
+SUMMARY = pytest.StashKey[list[str]]()
+
+
+def pytest_configure(config):
+    config.stash[SUMMARY] = []
+    # Fixtures of a wider scope run before `isolated_settings`.
+    for name in _neo4j_settings():
+        del os.environ[name]
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    for line in config.stash[SUMMARY]:
+        terminalreporter.write_line(line)
+
+
+def _neo4j_settings():
+    return [name for name in os.environ if name.startswith("NEO4J_")]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _isolated_session(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FOLKGRAPH_HOME", str(tmp_path_factory.mktemp("session-home")))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def isolated_settings(monkeypatch, tmp_path_factory):
+    """No NEO4J_* setting, and an empty FOLKGRAPH_HOME, whose server is stopped if the test started one."""
+    for name in _neo4j_settings():
+        monkeypatch.delenv(name)
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("FOLKGRAPH_HOME", str(home))
+    yield home
+    servers.ManagedServer(home).stop()
+
+
+@pytest.fixture(scope="session")
+def server(request, tmp_path_factory):
+    """The Address of the Neo4j that all tests share."""
+    summary = request.config.stash[SUMMARY]
+    with servers.running_server(tmp_path_factory.mktemp("server")) as running:
+        summary.append(f"Database tests ran on {running.description}.")
+        yield running.address
+        if request.session.testsfailed:
+            folder = Path(tempfile.mkdtemp(prefix="folkgraph-server-logs-"))
+            running.save_logs(folder)
+            summary.append(f"The server's logs are in {folder}.")
+
+
+@pytest.fixture(scope="session")
+def _server_driver(server):
+    from neo4j import GraphDatabase
+
+    with GraphDatabase.driver(server.uri, auth=(server.username, server.password)) as driver:
+        yield driver
+
+
+@pytest.fixture
+def database(server, _server_driver, isolated_settings, monkeypatch):
+    """The shared server's Address, emptied, with NEO4J_* set to it."""
+    servers.empty(_server_driver)
+    for name, value in server.environment().items():
+        monkeypatch.setenv(name, value)
+    return server
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder of the real data sets, which the repository does not hold."""
+    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the real data sets are not in ../shared/data")
+    return folder

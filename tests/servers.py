@@ -1,0 +1,112 @@
+"""The Neo4j that integration tests share: a container, or a temporary managed server where there can be none."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Callable
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from folkgraph.localdb import Address, ManagedServer
+from folkgraph.localdb.config import HOST, USERNAME, common_settings
+from folkgraph.localdb.releases import DEFAULT_RELEASE, release_named
+
+RELEASE = release_named(os.environ.get("FOLKGRAPH_TEST_RELEASE") or DEFAULT_RELEASE)
+HEAP_MB = int(os.environ.get("FOLKGRAPH_TEST_HEAP_MB") or 512)
+CONTAINER_REQUIRED = os.environ.get("FOLKGRAPH_TEST_REQUIRE_CONTAINER", "") not in ("", "0")
+IMAGE = os.environ.get("FOLKGRAPH_TEST_IMAGE")
+
+
+class NoContainer(Exception):
+    """There is no engine, or no image."""
+
+
+@dataclass(frozen=True)
+class RunningServer:
+    address: Address
+    description: str
+    save_logs: Callable[[Path], None]
+
+
+@contextmanager
+def running_server(home, release=RELEASE, heap_mb=HEAP_MB):
+    with ExitStack() as stack:
+        try:
+            running = stack.enter_context(container_server(release, heap_mb))
+        except NoContainer as reason:
+            if CONTAINER_REQUIRED:
+                pytest.fail(f"FOLKGRAPH_TEST_REQUIRE_CONTAINER is set, but {reason}.", pytrace=False)
+            running = stack.enter_context(managed_server(home, release, heap_mb, reason))
+        yield running
+
+
+@contextmanager
+def managed_server(home, release, heap_mb, reason):
+    server = ManagedServer(home, release=release.version, heap_mb=heap_mb)
+    try:
+        yield RunningServer(
+            server.start(),
+            f"Neo4j {release.version} as a temporary managed server, not in a container: {reason}",
+            lambda folder: shutil.copytree(server.logs, folder, dirs_exist_ok=True),
+        )
+    finally:
+        server.stop()
+
+
+@contextmanager
+def container_server(release, heap_mb):
+    image = _image(release)
+
+    from testcontainers.community.neo4j import Neo4jContainer
+
+    container = Neo4jContainer(image, username=USERNAME, password=secrets.token_hex(16))
+    # A bare port would be published on every interface.
+    container.ports = {container.port: (HOST, None)}
+    memory = {"server.memory.heap.max_size": f"{heap_mb}m", "server.memory.pagecache.size": "512m"}
+    for key, value in (common_settings(release) | memory).items():
+        container.with_env("NEO4J_" + key.replace("_", "__").replace(".", "_"), value)
+
+    def save_logs(folder):
+        (folder / "container.log").write_bytes(b"".join(container.get_logs()))
+
+    with container:
+        address = Address(container.get_connection_url(), USERNAME, container.password)
+        yield RunningServer(address, f"Neo4j {release.version} in a container of {image}", save_logs)
+
+
+def _image(release):
+    """The named image, or else one that scripts/build_image.py made, or else the official one."""
+    import docker
+
+    candidates = [IMAGE] if IMAGE else [f"localhost/folkgraph-neo4j:{release.version}", f"neo4j:{release.version}"]
+    try:
+        engine = docker.from_env()
+    except docker.errors.DockerException:
+        raise NoContainer("no container engine answers") from None
+    with closing(engine):
+        for image in candidates:
+            with suppress(docker.errors.ImageNotFound):
+                engine.images.get(image)
+                return image
+        try:
+            engine.images.pull(candidates[-1])
+        except docker.errors.DockerException:
+            raise NoContainer(f"{candidates[-1]} cannot be pulled (scripts/build_image.py builds an image)") from None
+    return candidates[-1]
+
+
+def empty(driver):
+    """Remove every node, constraint and index, but for the two lookup indexes that a new database has."""
+    with driver.session() as session:
+        for kind, listing in (("CONSTRAINT", "CONSTRAINTS YIELD name"), ("INDEX", _OWN_INDEXES)):
+            for name in session.run(f"SHOW {listing} RETURN name").value():
+                session.run(f"DROP {kind} `{name.replace('`', '``')}`").consume()
+        # Relationships go first, so that a node with very many of them does not fill the heap.
+        for pattern in ("()-[x]->()", "(x)"):
+            session.run(f"MATCH {pattern} CALL (x) {{ DELETE x }} IN TRANSACTIONS OF 20000 ROWS").consume()
+
+
+_OWN_INDEXES = "INDEXES YIELD name, type WHERE type <> 'LOOKUP'"
