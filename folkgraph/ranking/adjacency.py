@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from folkgraph.data.names import Ids
-from folkgraph.ranking import building
-from folkgraph.ranking.building import Counts, Offsets
 from folkgraph.ranking.graph import Graph, starts_of
+from folkgraph.ranking.kernels import building
+from folkgraph.ranking.kernels.building import Counts, Offsets
 from folkgraph.ranking.threads import run_together
 from folkgraph.settings import KINDS
 

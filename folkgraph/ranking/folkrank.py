@@ -8,7 +8,7 @@ from folkgraph.data import Folksonomy
 from folkgraph.errors import InputError
 from folkgraph.ranking.adjacency import Adjacency
 from folkgraph.ranking.graph import Graph
-from folkgraph.ranking.lanes import Floats
+from folkgraph.ranking.kernels.lanes import Floats
 from folkgraph.ranking.preference import Preference
 from folkgraph.ranking.products import ThreadedProducts
 from folkgraph.ranking.results import Ranking
@@ -23,14 +23,20 @@ if TYPE_CHECKING:
 
 class FolkRank:
     def __init__(
-        self, data: Folksonomy, damping: float = DAMPING, variant: Variant = VARIANT, tolerance: float = TOLERANCE
+        self,
+        data: Folksonomy,
+        damping: float = DAMPING,
+        variant: Variant = VARIANT,
+        tolerance: float = TOLERANCE,
+        *,
+        graph: Graph | None = None,
     ) -> None:
         check_solver(damping, tolerance)
         check_variant(variant)
         if not len(data):
             raise InputError("There are no assignments to rank. Load some first.")
         self.data, self.damping, self.variant, self.tolerance = data, damping, variant, tolerance
-        self.graph = Graph.of(data)
+        self.graph = graph or Graph.of(data)
         self._system = System(self.graph.layout, ThreadedProducts(self.graph, THREADS), damping)
 
     def rank(self, start: Ranking | None = None) -> Ranking:

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from folkgraph.data import Folksonomy
 from folkgraph.data.names import Ids
-from folkgraph.ranking import building
-from folkgraph.ranking.building import Counts, Nodes, Offsets
-from folkgraph.ranking.lanes import Floats
-from folkgraph.ranking.rows import Rows
+from folkgraph.ranking.kernels import building
+from folkgraph.ranking.kernels.building import Counts, Nodes, Offsets
+from folkgraph.ranking.kernels.lanes import Floats
+from folkgraph.ranking.kernels.rows import Rows
 from folkgraph.ranking.threads import run_together
 from folkgraph.settings import Kind
 

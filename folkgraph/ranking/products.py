@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Protocol
 
-from folkgraph.ranking import rows
 from folkgraph.ranking.graph import Graph
-from folkgraph.ranking.lanes import Floats, zeros
-from folkgraph.ranking.rows import Rows
+from folkgraph.ranking.kernels import rows
+from folkgraph.ranking.kernels.lanes import Floats, zeros
+from folkgraph.ranking.kernels.rows import Rows
 from folkgraph.ranking.threads import run_together
 from folkgraph.settings import Kind
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from folkgraph.data import Folksonomy
 from folkgraph.data.scored import Scored, best
-from folkgraph.ranking.lanes import Floats
+from folkgraph.ranking.kernels.lanes import Floats
 from folkgraph.settings import Kind, check_k, check_kind
 
 

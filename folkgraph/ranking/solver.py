@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from folkgraph.errors import ConvergenceError
-from folkgraph.ranking import vectors
-from folkgraph.ranking.lanes import Floats, zeros
+from folkgraph.ranking.kernels import vectors
+from folkgraph.ranking.kernels.lanes import Floats, zeros
 from folkgraph.ranking.preference import Preference
 from folkgraph.ranking.system import System
 

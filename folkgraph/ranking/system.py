@@ -9,9 +9,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from folkgraph.ranking import vectors
 from folkgraph.ranking.graph import Layout
-from folkgraph.ranking.lanes import LANES, Floats, by_lane, zeros
+from folkgraph.ranking.kernels import vectors
+from folkgraph.ranking.kernels.lanes import LANES, Floats, by_lane, zeros
 from folkgraph.ranking.preference import Preference
 from folkgraph.ranking.products import Products
 from folkgraph.settings import KINDS, Kind

@@ -1,7 +1,7 @@
 """The solver's passes over the inner nodes. Numbers that differ by query come and go as one row of a vector or block."""
 
-from folkgraph.ranking.compiling import kernel
-from folkgraph.ranking.lanes import Floats, load, store, zero
+from folkgraph.ranking.kernels.compiling import kernel
+from folkgraph.ranking.kernels.lanes import Floats, load, store, zero
 
 
 @kernel

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from folkgraph.ranking.compiling import kernel
-from folkgraph.ranking.lanes import Floats, load, store, zero
+from folkgraph.ranking.kernels.compiling import kernel
+from folkgraph.ranking.kernels.lanes import Floats, load, store, zero
 
 Columns = NDArray[np.uint32]
 Weights = NDArray[np.int32]

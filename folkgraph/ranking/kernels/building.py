@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from folkgraph.data.names import Ids
-from folkgraph.ranking.compiling import kernel
-from folkgraph.ranking.rows import Rows
+from folkgraph.ranking.kernels.compiling import kernel
+from folkgraph.ranking.kernels.rows import Rows
 
 Counts = NDArray[np.int32]
 Nodes = NDArray[np.uint32]

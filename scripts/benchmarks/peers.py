@@ -1,0 +1,77 @@
+"""PageRank as users would get it today, each peer set to the least work that still reaches the tolerance."""
+
+from collections.abc import Callable
+
+import igraph
+import numpy as np
+from fast_pagerank import pagerank_power
+from scipy import sparse
+from sknetwork.ranking import PageRank
+
+from folkgraph import Folksonomy
+from folkgraph.settings import DAMPING, TOLERANCE
+
+Solve = Callable[[np.ndarray], np.ndarray]  # from a preference that sums to 1, to weights
+
+SCIPY = "SciPy loop"
+
+
+def coo_adjacency(data: Folksonomy) -> sparse.csr_matrix:
+    """W over users, tags and resources, by SciPy's usual route."""
+    users, tags = data.user_ids, data.tag_ids + len(data.users)
+    resources = data.resource_ids + len(data.users) + len(data.tags)
+    rows = np.concatenate([users, tags, users, resources, tags, resources])
+    columns = np.concatenate([tags, users, resources, users, resources, tags])
+    return sparse.coo_matrix((np.ones(len(rows)), (rows, columns))).tocsr()
+
+
+class Peers:
+    def __init__(self, data: Folksonomy, damping: float = DAMPING) -> None:
+        self.data, self.damping = data, damping
+        self.adjacency = coo_adjacency(data)
+        self.size = self.adjacency.shape[0]
+        self.transition = (self.adjacency @ sparse.diags(1 / self.adjacency.sum(axis=1).A1)).tocsr()
+
+    def power_steps(self, preference: np.ndarray, steps: int) -> np.ndarray:
+        weights, restart = preference, (1 - self.damping) * preference
+        for _ in range(steps):
+            weights = self.damping * (self.transition @ weights) + restart
+        return weights
+
+    def exact(self, preference: np.ndarray) -> np.ndarray:
+        """Within a hundredth of the tolerance, since each step shrinks the error by the damping."""
+        return self.power_steps(preference, int(np.log(TOLERANCE / 200) / np.log(self.damping)) + 1)
+
+    def preference(self, user: int, resource: int) -> np.ndarray:
+        preference = np.ones(self.size)
+        preference[user] += len(self.data.users)
+        preference[resource - len(self.data.resources)] += len(self.data.resources)
+        return preference / preference.sum()
+
+    def calibrated(self, preference: np.ndarray, *, libraries: bool = True) -> dict[str, Solve]:
+        """Every peer, told in advance how few steps suffice for this preference. No real caller knows that."""
+        exact, weights, steps = self.exact(preference), preference, 0
+        while np.abs(weights - exact).sum() > TOLERANCE:
+            weights = self.damping * (self.transition @ weights) + (1 - self.damping) * preference
+            steps += 1
+        solvers: dict[str, Solve] = {SCIPY: lambda p: self.power_steps(p, steps)}
+        if libraries:
+            for name, with_steps in (("scikit-network", self._sknetwork), ("fast-pagerank", self._fast_pagerank)):
+                candidates = map(with_steps, range(max(1, steps - 1), 4 * steps))
+                solvers[name] = next(s for s in candidates if np.abs(s(preference) - exact).sum() <= TOLERANCE)
+            solvers["igraph"] = self._igraph()
+        return solvers
+
+    def _sknetwork(self, steps: int) -> Solve:
+        ranker = PageRank(damping_factor=self.damping, solver="piteration", n_iter=steps, tol=0)
+        return lambda preference: ranker.fit_predict(self.adjacency, weights=preference)
+
+    def _fast_pagerank(self, steps: int) -> Solve:
+        return lambda p: pagerank_power(self.adjacency, p=self.damping, max_iter=steps, tol=0, personalize=p)
+
+    def _igraph(self) -> Solve:
+        """PRPACK has no accuracy setting."""
+        upper = sparse.triu(self.adjacency).tocoo()
+        graph = igraph.Graph(n=self.size, edges=np.column_stack([upper.row, upper.col]))
+        weights = upper.data.tolist()
+        return lambda p: np.array(graph.personalized_pagerank(damping=self.damping, reset=p.tolist(), weights=weights))
