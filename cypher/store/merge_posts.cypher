@@ -1,0 +1,15 @@
+// Adds to posts that may exist, and keeps each assignment's earliest time. Takes what create_posts does. Safe to repeat.
+UNWIND range(0, size($keys) - 1) AS i
+MERGE (user:User {name: $users[$postUsers[i]]})
+MERGE (resource:Resource {name: $resources[$postResources[i]]})
+MERGE (post:Post {key: $keys[i]})
+MERGE (user)-[:POSTED]->(post)
+MERGE (post)-[:ON]->(resource)
+WITH post, i
+UNWIND range($starts[i], $starts[i + 1] - 1) AS j
+MERGE (tag:Tag {name: $tags[$assignedTags[j]]})
+MERGE (post)-[assignment:TAGGED]->(tag)
+WITH assignment, j
+WHERE $seconds[j] IS NOT NULL
+WITH assignment, datetime.fromepoch($seconds[j], $nanoseconds[j]) AS at
+SET assignment.at = CASE WHEN assignment.at <= at THEN assignment.at ELSE at END

@@ -1,0 +1,7 @@
+"""What joins the database and the solver."""
+
+from folkgraph.engine.connection import connect
+from folkgraph.engine.graph import Graph
+from folkgraph.engine.reports import LoadReport, RankReport, Status
+
+__all__ = ["Graph", "LoadReport", "RankReport", "Status", "connect"]

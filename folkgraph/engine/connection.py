@@ -1,0 +1,40 @@
+"""Which Neo4j to talk to."""
+
+import os
+from typing import Any
+
+import neo4j
+
+from folkgraph.engine.graph import Graph
+from folkgraph.engine.managed import Managed
+from folkgraph.errors import InputError
+from folkgraph.progress import Progress, silent
+from folkgraph.settings import home
+from folkgraph.store.database import Database
+
+
+def connect(
+    uri: str | None = None,
+    *,
+    auth: Any = None,
+    database: str | None = None,
+    driver: neo4j.Driver | None = None,
+    progress: Progress = silent,
+) -> Graph:
+    """The store on your own driver, at `uri`, at `NEO4J_URI`, or else in the managed Neo4j, which starts on first use.
+
+    The other `NEO4J_*` settings apply only along with `NEO4J_URI`, so that its password never goes to another server.
+    """
+    if driver is not None:
+        if uri is not None or auth is not None:
+            raise InputError("A driver already has its URI and login. Give either driver=, or a URI and auth=.")
+        return Graph(Database(driver, database), progress)
+    if uri is None and (uri := os.environ.get("NEO4J_URI", "").strip() or None):
+        database = database or os.environ.get("NEO4J_DATABASE") or None
+        if auth is None and (password := os.environ.get("NEO4J_PASSWORD")):
+            auth = (os.environ.get("NEO4J_USERNAME") or "neo4j", password)
+    if uri is not None:
+        return Graph(Database.open(uri, auth, database), progress)
+    if auth is not None or database is not None:
+        raise InputError("auth= and database= are for a server of your own. Give its URI too, or set NEO4J_URI.")
+    return Graph(Managed(home(), progress), progress)

@@ -1,0 +1,154 @@
+"""A folksonomy in Neo4j, as Python code uses it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
+from time import perf_counter
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from folkgraph.data import Folksonomy, normalise
+from folkgraph.data.scored import Scored
+from folkgraph.engine.freshness import is_stale
+from folkgraph.engine.managed import Managed
+from folkgraph.engine.refresh import refresh_ranks
+from folkgraph.engine.reports import LoadReport, RankReport, Status
+from folkgraph.errors import DatabaseError, InputError
+from folkgraph.progress import Progress, silent
+from folkgraph.settings import (
+    DAMPING,
+    KINDS,
+    TOLERANCE,
+    VARIANT,
+    Kind,
+    Variant,
+    check_k,
+    check_kind,
+    check_solver,
+    check_variant,
+)
+from folkgraph.store import queries
+from folkgraph.store.database import Database
+from folkgraph.store.export import export
+from folkgraph.store.library import LibraryQuery, library
+from folkgraph.store.load import load
+from folkgraph.store.ranks import read_top
+from folkgraph.store.state import LastRanking, count, read_state, require_state
+
+if TYPE_CHECKING:
+    from folkgraph.ranking import FolkRank
+
+TOP_K = 10
+Value = TypeVar("Value")
+
+
+class Graph:
+    """Made by `connect()`. Close it, or use it in a `with` block."""
+
+    def __init__(self, source: Database | Managed, progress: Progress = silent) -> None:
+        self._source = source
+        self._progress = progress
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """A driver that you passed in stays open, and the managed server keeps running."""
+        self._source.close()
+
+    @property
+    def _database(self) -> Database:
+        return self._source.database() if isinstance(self._source, Managed) else self._source
+
+    def load(self, data: Folksonomy) -> LoadReport:
+        """Add the assignments that are not there yet. It does not rank. After an interruption, run it again."""
+        if not isinstance(data, Folksonomy):
+            raise InputError(f"load() takes a Folksonomy, not {type(data).__name__}. Make one with folkgraph.read().")
+        if not len(data):
+            raise InputError("There are no assignments to load.")
+        started = perf_counter()
+
+        def work() -> tuple[int, bool]:
+            if isinstance(self._source, Managed) and self._source.try_import(data):
+                return len(data), True
+            return load(self._database, data, self._progress), False
+
+        return LoadReport(len(data), *self._across_restart(work), perf_counter() - started)
+
+    def rank(self, *, damping: float = DAMPING, tolerance: float = TOLERANCE) -> RankReport:
+        """Export the assignments, solve global Adapted PageRank and write it to `rank`."""
+        check_solver(damping, tolerance)
+        return self._across_restart(
+            lambda: refresh_ranks(self._database, damping=damping, tolerance=tolerance, progress=self._progress)
+        )
+
+    def ranker(
+        self, *, damping: float = DAMPING, variant: Variant = VARIANT, tolerance: float = TOLERANCE
+    ) -> "FolkRank":
+        """A ranker over the assignments as they are now."""
+        check_solver(damping, tolerance)
+        check_variant(variant)
+        data = self.export(times=False, titles=False)
+        from folkgraph.ranking import FolkRank
+
+        return FolkRank(data, damping=damping, variant=variant, tolerance=tolerance)
+
+    def export(self, *, times: bool = True, titles: bool = True) -> Folksonomy:
+        """The stored assignments. It is faster without their times and titles."""
+        keep_case = require_state(self._database).keep_case
+        return export(self._database, keep_case=keep_case, times=times, titles=titles, progress=self._progress).data
+
+    def top(self, kind: Kind, k: int = TOP_K) -> list[Scored]:
+        """The best stored ranks of one kind."""
+        check_kind(kind)
+        check_k(k)
+        if require_state(self._database).ranking is None:
+            raise DatabaseError("The database has no ranks yet. Compute them with `folkgraph rank`.")
+        return read_top(self._database, kind, k)
+
+    def titles(self, resources: Sequence[str]) -> dict[str, str]:
+        """The titles of those of the resources that have one."""
+        return queries.read_titles(self._database, resources)
+
+    def last_ranking(self) -> LastRanking | None:
+        """When the last finished ranking was made, and with what settings."""
+        state = read_state(self._database)
+        return state.ranking if state else None
+
+    def status(self) -> Status:
+        state = read_state(self._database)
+        counts = asdict(count(self._database))
+        if state is None or not (counts["assignments"] or state.ranking):
+            return Status(**counts, stale=False, keep_case=bool(state and state.keep_case), ranking=None)
+        stale = is_stale(self._database, state, self._progress)
+        return Status(**counts, stale=stale, keep_case=state.keep_case, ranking=state.ranking)
+
+    def query(self, query: str, parameters: Mapping[str, Any] | None = None, /, **named: Any) -> list[dict[str, Any]]:
+        """Run Cypher that only reads, or the library's query of that name."""
+        values = {**(parameters or {}), **named}
+        if known := library().get(query):
+            query, values = known.text, self._library_parameters(known, values)
+        return queries.run_read_only(self._database, query, values)
+
+    def _across_restart(self, work: Callable[[], Value]) -> Value:
+        """Another command's load may restart the managed server, to import or to grow. Then start the work again."""
+        try:
+            return work()
+        except DatabaseError:
+            if not (isinstance(self._source, Managed) and self._source.was_restarted()):
+                raise
+        self._source.close()
+        return work()
+
+    def _library_parameters(self, query: LibraryQuery, given: dict[str, Any]) -> dict[str, Any]:
+        values = {"k": TOP_K, **given}
+        if values.keys() != set(query.parameters):
+            raise InputError(
+                f"{query.name} takes {' and '.join(query.parameters)}, but was given {', '.join(given) or 'nothing'}. "
+                "On the command line, give each as --param KEY=VALUE; k may be left out."
+            )
+        check_k(values["k"])
+        keep_case = require_state(self._database).keep_case
+        names = {kind: normalise(str(values[kind]), kind, keep_case=keep_case) for kind in KINDS if kind in values}
+        return {**values, **names}

@@ -1,0 +1,36 @@
+"""What a load, a ranking and a status say of themselves."""
+
+from dataclasses import dataclass
+
+from folkgraph.store.state import Counts, LastRanking
+
+
+@dataclass(frozen=True)
+class LoadReport:
+    assignments_read: int
+    assignments_added: int
+    imported: bool  # through Neo4j's own importer, and not over Bolt
+    seconds: float
+
+
+@dataclass(frozen=True)
+class RankReport:
+    users: int
+    tags: int
+    resources: int
+    assignments: int
+    damping: float
+    tolerance: float
+    error_bound: float
+    sweeps: int
+    export_seconds: float
+    solve_seconds: float
+    write_seconds: float
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Status(Counts):
+    stale: bool  # the stored ranks are missing, unfinished, or for other assignments than today's
+    keep_case: bool
+    ranking: LastRanking | None

@@ -1,0 +1,1 @@
+"""Everything that speaks Cypher. The driver's errors become folkgraph's here."""

@@ -1,0 +1,65 @@
+"""What a load would add to the assignments that are already stored."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from folkgraph.data import NO_TIME, Folksonomy
+from folkgraph.settings import KINDS
+
+Mask = NDArray[np.bool_]
+Longs = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Difference:
+    new: Mask  # for each assignment: its post is not stored
+    changed: Mask  # for each assignment: its post is stored, but without it or with a later time for it
+    retitled: Mask  # for each resource: it comes with a title that is not the stored one
+
+
+def titled(data: Folksonomy) -> Mask:
+    if data.titles is None:
+        return np.zeros(len(data.resources), bool)
+    return np.array(data.titles.is_valid())
+
+
+def compare(data: Folksonomy, stored: Folksonomy) -> Difference:
+    # Both sides are sorted by name, so the stored rows stay sorted in the ids of `data`. An unknown name is -1.
+    user, tag, resource = (
+        pc.index_in(stored.names(kind).array, data.names(kind).array).fill_null(-1).to_numpy()[stored.ids(kind)]
+        for kind in KINDS
+    )
+    first_rows = data.post_starts[:-1]
+    post_of_row = np.repeat(np.arange(len(first_rows)), np.diff(data.post_starts))
+    posts = _pair(data.user_ids[first_rows], data.resource_ids[first_rows], len(data.resources))
+    post = _find(posts, _pair(user, resource, len(data.resources)))
+    row = _find(_pair(post_of_row, data.tag_ids, len(data.tags)), _pair(post, tag, len(data.tags)))
+
+    new_post = np.ones(len(posts), bool)
+    new_post[post[post >= 0]] = False
+    shared = row >= 0
+    changed = ~new_post[post_of_row]
+    stored_times = NO_TIME if stored.times is None else stored.times[shared]
+    changed[row[shared]] = False if data.times is None else data.times[row[shared]] < stored_times
+    return Difference(new_post[post_of_row], changed, _retitled(data, stored))
+
+
+def _retitled(data: Folksonomy, stored: Folksonomy) -> Mask:
+    if data.titles is None or stored.titles is None:
+        return titled(data)
+    before = stored.titles.take(pc.index_in(data.resources.array, stored.resources.array))
+    return titled(data) & np.array(pc.not_equal(data.titles, before).fill_null(True))
+
+
+def _pair(major: NDArray[np.integer], minor: NDArray[np.integer], size: int) -> Longs:
+    return np.where((major < 0) | (minor < 0), -1, major.astype(np.int64) * size + minor)
+
+
+def _find(ascending: Longs, wanted: Longs) -> Longs:
+    """Each wanted value's position, or -1."""
+    position = np.minimum(np.searchsorted(ascending, wanted), len(ascending) - 1)
+    return np.where(ascending[position] == wanted, position, -1)

@@ -1,0 +1,38 @@
+"""Two ways to tell that the data has not changed: a cheap one that is often unsure, and an exact one."""
+
+import hashlib
+
+import numpy as np
+import pyarrow.compute as pc
+
+from folkgraph.data import Folksonomy
+from folkgraph.errors import DatabaseError, InputError
+from folkgraph.settings import KINDS
+from folkgraph.store.database import Database
+from folkgraph.store.statements import statement
+
+
+def fingerprint(data: Folksonomy) -> str:
+    """Equal for equal sets of assignments, whatever their times, titles and node ids."""
+    digest = hashlib.sha256()
+    for kind in KINDS:
+        names = data.names(kind).array
+        digest.update(np.array([len(names), len(data)], "<i8").data)
+        if len(names):
+            offsets = np.frombuffer(names.buffers()[1], np.int64)[names.offset :]
+            digest.update(pc.binary_length(names).to_numpy().astype("<i8").data)
+            digest.update(names.buffers()[2][offsets[0] : offsets[len(names)]])
+        digest.update(np.ascontiguousarray(data.ids(kind), "<i4").data)
+    return digest.hexdigest()
+
+
+def moment(database: Database) -> tuple[str, str] | None:
+    """The database's id, and a value that stays the same while nothing commits. Take it before the read it vouches for.
+
+    None where the server will not say when it started: a restored backup repeats bookmarks.
+    """
+    try:
+        (server,) = database.read(statement("identify"))
+    except (DatabaseError, InputError, ValueError):
+        return None
+    return server["id"], f"{server['started']} {database.bookmark()}"

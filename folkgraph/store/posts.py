@@ -1,0 +1,56 @@
+"""Posts on their way into Neo4j: their keys, and batches that never split one."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from folkgraph.data import NO_TIME, Folksonomy
+from folkgraph.data.names import Ids
+
+Rows = NDArray[np.int64]  # positions of assignments in a Folksonomy, ascending
+
+
+def post_keys(data: Folksonomy, user_ids: Ids, resource_ids: Ids) -> pa.LargeStringArray:
+    """In Cypher, `size(user) + ':' + user + ':' + resource`. The length says where the user's name ends."""
+    users = data.users.array.take(user_ids)
+    lengths = pc.utf8_length(users).cast(pa.large_string())
+    colon = pa.scalar(":", pa.large_string())
+    return pc.binary_join_element_wise(lengths, users, data.resources.array.take(resource_ids), colon)
+
+
+def batches(data: Folksonomy, rows: Rows, size: int) -> Iterator[Rows]:
+    """Runs of `size` of the rows, each extended to the end of its last post."""
+    start = 0
+    while start < len(rows):
+        last_row = rows[min(start + size, len(rows)) - 1]
+        end_of_post = data.post_starts[np.searchsorted(data.post_starts, last_row, side="right")]
+        end = int(np.searchsorted(rows, end_of_post))
+        yield rows[start:end]
+        start = end
+
+
+def batch_parameters(data: Folksonomy, rows: Rows) -> dict[str, Any]:
+    """What `create_posts.cypher` and `merge_posts.cypher` take."""
+    _, starts = np.unique(np.searchsorted(data.post_starts, rows, side="right"), return_index=True)
+    user_ids, resource_ids = data.user_ids[rows[starts]], data.resource_ids[rows[starts]]
+    users, post_users = np.unique(user_ids, return_inverse=True)
+    resources, post_resources = np.unique(resource_ids, return_inverse=True)
+    tags, assigned_tags = np.unique(data.tag_ids[rows], return_inverse=True)
+    times = np.empty(0, np.int64) if data.times is None else data.times[rows]  # past a list's end, Cypher reads null
+    seconds, microseconds = np.divmod(times, 1_000_000)
+    return {
+        "users": data.users.take(users),
+        "tags": data.tags.take(tags),
+        "resources": data.resources.take(resources),
+        "keys": post_keys(data, user_ids, resource_ids).to_pylist(),
+        "postUsers": post_users.tolist(),
+        "postResources": post_resources.tolist(),
+        "starts": [*starts.tolist(), len(rows)],
+        "assignedTags": assigned_tags.tolist(),
+        "seconds": np.ma.array(seconds, mask=times == NO_TIME).tolist(),
+        "nanoseconds": (microseconds * 1000).tolist(),
+    }
