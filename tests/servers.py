@@ -110,3 +110,11 @@ def empty(driver):
 
 
 _OWN_INDEXES = "INDEXES YIELD name, type WHERE type <> 'LOOKUP'"
+
+
+def ask(address, query):
+    """The first column of a query's result, on a connection of its own."""
+    from neo4j import GraphDatabase
+
+    with GraphDatabase.driver(address.uri, auth=(address.username, address.password)) as driver:
+        return [record[0] for record in driver.execute_query(query).records]

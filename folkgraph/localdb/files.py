@@ -9,8 +9,8 @@ from folkgraph.progress import Progress
 
 
 @contextmanager
-def locked(path: Path, progress: Progress) -> Iterator[None]:
-    """Hold a lock that the same thread may take again, and that the system frees when its holder dies."""
+def locked(path: Path, progress: Progress) -> Iterator[bool]:
+    """Hold a lock that the system frees when its holder dies. A thread may take it again, and then gets False."""
     from filelock import FileLock, Timeout
 
     lock = FileLock(path, is_singleton=True)
@@ -22,7 +22,7 @@ def locked(path: Path, progress: Progress) -> Iterator[None]:
         lock.acquire()
         progress(label, 1, 1)
     try:
-        yield
+        yield lock.lock_counter == 1
     finally:
         lock.release()
 
@@ -39,7 +39,8 @@ def write_private(path: Path, text: str) -> None:
 
 
 def last_lines(log: Path, count: int = 6) -> str:
-    """The end of a Java log without its stack frames, for an error message."""
+    """The last cause that a Java log names and its end, without stack frames, for an error message."""
     lines = log.read_text("utf-8", "replace").splitlines() if log.exists() else []
     telling = [line for line in lines if line.strip() and not line.lstrip().startswith(("at ", "... "))]
-    return "\n".join(f"  {line[:400]}" for line in telling[-count:])
+    cause = [line for line in telling[:-count] if line.startswith(("Caused by", "Import error"))][-1:]
+    return "\n".join(f"  {line[:400]}" for line in cause + telling[-count:])

@@ -59,4 +59,4 @@ def _identify(executable: Path) -> Java | None:
     except (OSError, subprocess.TimeoutExpired):
         return None
     match = re.search(r'version "(?:1\.)?(\d+)', run.stderr)
-    return Java(executable, int(match[1]), run.stderr) if match else None
+    return Java(executable, int(match[1]), run.stderr[match.start() :]) if match else None

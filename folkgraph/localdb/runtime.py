@@ -1,10 +1,13 @@
 """A Java with Neo4j's jars, and the command lines that run them."""
 
+import hashlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal, get_args
 
+from folkgraph.localdb import class_archive
 from folkgraph.localdb.jars import install
-from folkgraph.localdb.java import Java, find_java
+from folkgraph.localdb.java import find_java
 from folkgraph.localdb.releases import Release
 from folkgraph.progress import Progress
 
@@ -21,15 +24,36 @@ JVM_OPTIONS = (
 )
 
 
+Program = Literal["server", "admin"]
+
+
 @dataclass(frozen=True)
 class Runtime:
-    java: Java
-    jars: Path
+    """Its fields are text, because `server.json` keeps them for the command that stops the server."""
 
-    def command(self, main_class: str, *options: str) -> list[str]:
-        return [str(self.java.executable), *JVM_OPTIONS, *options, "-cp", str(self.jars / "*"), main_class]
+    java: str
+    class_path: str
+    archives: str
+
+    def command(self, program: Program, logs: Path, *options: str) -> list[str]:
+        """Everything before the main class."""
+        return [*self._java_command(), *class_archive.options(*self._archive_files(program, logs)), *options]
+
+    def refresh_archives(self, logs: Path) -> None:
+        for program in get_args(Program):
+            class_archive.refresh_in_background(*self._archive_files(program, logs), self._java_command())
+
+    def _java_command(self) -> list[str]:
+        return [self.java, *JVM_OPTIONS, "-cp", self.class_path]
+
+    def _archive_files(self, program: Program, logs: Path) -> tuple[Path, Path]:
+        return Path(self.archives, f"{program}.jsa"), logs / f"{program}.classes"
 
 
 def prepare_runtime(release: Release, progress: Progress) -> Runtime:
     # Java comes first, so that a machine without one is told before the download.
-    return Runtime(find_java(release), install(release, progress))
+    java = find_java(release)
+    jars = install(release, progress)
+    # An archive fits one build of Java, and jars that have not been written since.
+    fit = hashlib.sha256(repr((java, JVM_OPTIONS, jars.stat().st_mtime_ns)).encode()).hexdigest()[:8]
+    return Runtime(str(java.executable), str(jars / "*"), str(jars.with_name(f"classes-{fit}")))

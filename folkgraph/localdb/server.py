@@ -6,7 +6,7 @@ import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -70,12 +70,11 @@ class ManagedServer:
     def start(self, assignments: int = 0) -> Address:
         """Make sure that the server runs, with memory for a store of that many assignments."""
         with self._locked():
-            self._staging.discard()
             state = read_state(self._state_file)
             process = self._process(state)
             store_bytes = assignments * STORE_BYTES_PER_ASSIGNMENT
             if not (state and process and self._can_stay(state, store_bytes)):
-                self.stop()
+                self._halt()
                 state, process = self._launch(state or self._first_state(), store_bytes)
             if state.phase != "running":
                 self._await_start(state, process)
@@ -86,17 +85,11 @@ class ManagedServer:
         if not self.folder.is_dir():
             return False
         with self._locked():
-            state = read_state(self._state_file)
-            process = self._process(state)
-            if process is None:
-                return False
-            with self._step("Stopping Neo4j"):
-                if state:
-                    # On a full disk the server must still stop.
-                    with suppress(OSError):
-                        replace(state, phase="stopping").save(self._state_file)
-                processes.end(process, patience=_STOP_SECONDS)
-            return True
+            was_running = self._halt()
+            with suppress(ServerError):
+                if was_running and (state := read_state(self._state_file)) and state.runtime:
+                    Runtime(**state.runtime).refresh_archives(self.logs)
+            return was_running
 
     def status(self) -> ServerStatus:
         """Changes nothing, and waits for nobody."""
@@ -152,7 +145,7 @@ class ManagedServer:
                 # sees every later one, up to the moment at which the server is gone.
                 imported = may_replace() and last_commit_mark(self.folder) == mark
                 if imported:
-                    self.stop()
+                    self._halt()
                     imported = last_commit_mark(self.folder) == mark
                 if imported:
                     self._staging.accept()
@@ -168,18 +161,30 @@ class ManagedServer:
     def _process(self, state: State | None) -> psutil.Process | None:
         return processes.find(self._marker, state.pid if state else None)
 
+    def _halt(self) -> bool:
+        process = self._process(None)
+        if process is None:
+            return False
+        with self._step("Stopping Neo4j"):
+            # With a full disk or a damaged file, the server must still stop.
+            with suppress(OSError, ServerError):
+                if state := read_state(self._state_file):
+                    replace(state, phase="stopped").save(self._state_file)
+            processes.end(process, patience=_STOP_SECONDS)
+        return True
+
     def _memory(self, store_bytes: int) -> Memory:
         memory = memory_for(store_bytes, machine_memory_mb())
         return replace(memory, heap_mb=self._heap_mb or memory.heap_mb)
 
     def _can_stay(self, state: State, store_bytes: int) -> bool:
-        if state.phase not in ("starting", "running"):
+        if state.phase == "stopped":
             return False
         return not store_bytes or Memory(state.heap_mb, state.page_cache_mb).covers(self._memory(store_bytes))
 
     def _first_state(self) -> State:
         """Choose a port and password. If the file was lost, Neo4j's old accounts go with it, and the data stays."""
-        self.stop()
+        self._halt()
         for folder in database_folders(self.folder, "system"):
             if folder.exists():
                 shutil.rmtree(folder)
@@ -204,10 +209,12 @@ class ManagedServer:
             )
         page_cache = {"server.memory.pagecache.size": f"{memory.page_cache_mb}m"}
         config.write_settings(self.folder, self._release, config.listening_on(port) | page_cache)
-        state = State(self._release.version, port, state.password, "starting", None, *astuple(memory))
+        state = State(
+            self._release.version, port, state.password, "starting", None, **asdict(memory), runtime=asdict(runtime)
+        )
         state.save(self._state_file)
-        command = runtime.command(self._release.main_class, f"-Xmx{memory.heap_mb}m")
-        command += [self._marker, f"--config-dir={self.folder / 'conf'}", "--console-mode"]
+        command = runtime.command("server", self.logs, f"-Xmx{memory.heap_mb}m")
+        command += [self._release.main_class, self._marker, f"--config-dir={self.folder / 'conf'}", "--console-mode"]
         return state, processes.spawn(command, cwd=self.folder, log=self._console)
 
     def _await_start(self, state: State, process: psutil.Process) -> None:
@@ -231,7 +238,9 @@ class ManagedServer:
     def _locked(self) -> Iterator[None]:
         with self._explaining_errors():
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with locked(self.folder / "server.lock", self._progress):
+            with locked(self.folder / "server.lock", self._progress) as outermost:
+                if outermost:
+                    self._staging.discard()  # left by a command that was killed
                 yield
 
     @contextmanager

@@ -73,7 +73,7 @@ class Staging:
         write_settings(self._building, release, {})
         log = self._home / "logs" / "admin.log"
         log.parent.mkdir(exist_ok=True)
-        command = [*runtime.command(_ADMIN_TOOL, self._marker, f"-Xmx{heap_mb}m"), *arguments]
+        command = [*runtime.command("admin", log.parent, self._marker, f"-Xmx{heap_mb}m"), _ADMIN_TOOL, *arguments]
         environment = processes.clean_environment() | {"NEO4J_HOME": str(self._building)}
         with log.open("wb") as output:
             run = subprocess.run(

@@ -22,10 +22,12 @@ class State:
     release: str
     port: int
     password: str = field(repr=False)
-    phase: Literal["stopped", "starting", "running", "stopping"] = "stopped"
+    # What the last command intended. Whether the process lives is always looked up.
+    phase: Literal["stopped", "starting", "running"] = "stopped"
     pid: int | None = None
     heap_mb: int = 0
     page_cache_mb: int = 0
+    runtime: dict[str, str] = field(default_factory=dict)
 
     def save(self, path: Path) -> None:
         write_private(path, json.dumps({"format": FORMAT, **asdict(self)}, indent=2))
