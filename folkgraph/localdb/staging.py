@@ -55,15 +55,16 @@ class Staging:
         heap_mb: int,
     ) -> None:
         # The importer splits its lists at commas, which a folder's name may hold, so it gets relative paths.
+        # Neo4j 2026 wants each to have a parent, hence the dot.
         paths = [path.resolve() for files in (*nodes.values(), *relationships.values()) for path in files]
         base = Path(os.path.commonpath([path.parent for path in paths]))
         sources = [
-            f"--{option}={name}={','.join(str(path.resolve().relative_to(base)) for path in files)}"
+            f"--{option}={name}={','.join(f'./{path.resolve().relative_to(base)}' for path in files)}"
             for option, groups in (("nodes", nodes), ("relationships", relationships))
             for name, files in groups.items()
         ]
         report = f"--report-file={self._building / 'import.report'}"
-        arguments = ["database", "import", "full", DATABASE, report, *options, *sources]
+        arguments = ["database", "import", "full", DATABASE, "--verbose", report, *options, *sources]
         self._run_admin_tool(runtime, release, arguments, base, heap_mb)
 
     def _run_admin_tool(
