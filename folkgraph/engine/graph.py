@@ -150,5 +150,7 @@ class Graph:
             )
         check_k(values["k"])
         keep_case = require_state(self._database).keep_case
-        names = {kind: normalise(str(values[kind]), kind, keep_case=keep_case) for kind in KINDS if kind in values}
-        return {**values, **names}
+        for kind in KINDS:
+            if kind in values:
+                values[kind] = normalise(str(values[kind]), kind, keep_case=keep_case)
+        return values

@@ -100,7 +100,7 @@ class Database:
 
     @contextmanager
     def lock(self, name: str) -> Iterator[None]:
-        """Wait for a lock that all clients share, and hold it. It is an open transaction, so it dies with its holder."""
+        """Wait for a lock that all clients share. It is an open transaction, so it dies with its holder."""
         with self._open_transaction(neo4j.WRITE_ACCESS) as transaction:
             transaction.run(statement("lock"), name=name).consume()
             yield

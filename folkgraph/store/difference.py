@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
@@ -52,7 +51,7 @@ def _retitled(data: Folksonomy, stored: Folksonomy) -> Mask:
     if data.titles is None or stored.titles is None:
         return titled(data)
     before = stored.titles.take(pc.index_in(data.resources.array, stored.resources.array))
-    return titled(data) & np.array(pc.not_equal(data.titles, before).fill_null(True))
+    return np.array(pc.and_(data.titles.is_valid(), pc.not_equal(data.titles, before).fill_null(True)))
 
 
 def _pair(major: NDArray[np.integer], minor: NDArray[np.integer], size: int) -> Longs:

@@ -97,4 +97,4 @@ def _read(database: Database, piece: _Slice) -> pa.Table:
         middle = (piece.first + piece.last) // 2
         halves = replace(piece, last=middle), replace(piece, first=middle + 1)
         return pa.concat_tables(_read(database, half) for half in halves)
-    return pa.table(dict(record.items()), piece.schema)
+    return pa.table(dict(record), piece.schema)

@@ -112,6 +112,11 @@ def _parse(properties: dict[str, Any]) -> State:
         )
     ranking = None
     if "rankedAt" in properties:
-        settings = (properties[key] for key in ("damping", "tolerance", "errorBound"))
-        ranking = LastRanking(properties["rankedAt"].to_native(), *settings, "fingerprint" not in properties)
+        ranking = LastRanking(
+            ranked_at=properties["rankedAt"].to_native(),
+            damping=properties["damping"],
+            tolerance=properties["tolerance"],
+            error_bound=properties["errorBound"],
+            partly_overwritten="fingerprint" not in properties,
+        )
     return State(properties["keepCase"], ranking, properties.get("fingerprint"))

@@ -102,7 +102,8 @@ def test_a_run_that_was_taken_over_stops_writing(loaded, cypher, monkeypatch):
 def test_a_ranking_waits_for_the_lock_until_its_holder_is_killed(loaded):
     holding = (
         "import folkgraph, time\n"
-        "folkgraph.connect(progress=lambda label, *_: label == 'Solving' and (print(flush=True), time.sleep(600))).rank()"
+        "hang = lambda label, *_: label == 'Solving' and (print(flush=True), time.sleep(600))\n"
+        "folkgraph.connect(progress=hang).rank()"
     )
     with (
         subprocess.Popen([sys.executable, "-c", holding], stdout=subprocess.PIPE) as holder,

@@ -1,0 +1,5 @@
+"""`python -m folkgraph`."""
+
+from folkgraph.cli import main
+
+main()

@@ -1,0 +1,38 @@
+"""Every command, in the order of `--help`."""
+
+from typing import Annotated
+
+import typer
+
+from folkgraph.cli import db, demo, export, load, query, rank, status, top
+from folkgraph.cli.failures import report_failures
+
+# Plain help, because Rich takes longer to import than everything else that `--help` needs.
+app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False, add_completion=False)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"folkgraph {version('folkgraph')}")
+        raise typer.Exit
+
+
+@app.callback()
+def folkgraph(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit.")
+    ] = False,
+    debug: Annotated[bool, typer.Option("--debug", hidden=True)] = False,
+) -> None:
+    """FolkRank for tagging data in Neo4j.
+
+    Commands use the server at NEO4J_URI. Without that setting, they start one of their own.
+    """
+
+
+for command in (demo.demo, load.load, rank.rank, top.top, query.query, status.status, export.export):
+    app.command()(command)
+app.add_typer(db.app, name="db")
+report_failures(app)

@@ -1,0 +1,90 @@
+"""Results go to standard output; notes and progress go to standard error. Names stay text in both."""
+
+import json
+import re
+import sys
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from folkgraph.progress import Progress, silent
+
+# What a terminal acts on instead of showing: controls, line separators and changes of writing direction.
+_CONTROLS = "\x00-\x09\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
+_CONTROL = re.compile(f"[{_CONTROLS}]")
+_CONTROL_OR_NEWLINE = re.compile(f"[\n{_CONTROLS}]")
+
+
+def visible(text: str, *, keep_newlines: bool = False) -> str:
+    """The text with its control characters spelled out, as in a Python string."""
+    pattern = _CONTROL if keep_newlines else _CONTROL_OR_NEWLINE
+    return pattern.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def note(text: str) -> None:
+    print(visible(text, keep_newlines=True), file=sys.stderr)
+
+
+def print_json(value: object) -> None:
+    """One document on one line. ASCII escapes keep it safe in any terminal and encoding."""
+    print(json.dumps(value, allow_nan=False))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Aligned columns, numbers to the right, one line for each row and nothing cut off."""
+    from rich.cells import cell_len
+
+    values = list(rows)
+    lines = [[visible(_text(value)) for value in row] for row in [header, *values]]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    numeric = [bool(values) and all(_is_number(row[i]) for row in values) for i in range(len(header))]
+    lines.insert(1, ["-" * width for width in widths])
+    for line in lines:
+        cells = []
+        for text, width, to_the_right in zip(line, widths, numeric, strict=True):
+            padding = " " * (width - cell_len(text))
+            cells.append(padding + text if to_the_right else text + padding)
+        print("  ".join(cells).rstrip(" "))
+
+
+def _is_number(value: object) -> bool:
+    return value is None or (isinstance(value, int | float) and not isinstance(value, bool))
+
+
+def _text(value: object) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, float):
+        return f"{value:.6f}" if abs(value) >= 1e-4 or value == 0 else f"{value:.3e}"
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, bool | list | dict) else str(value)
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    """A `Progress` that draws the step in hand, and clears it afterwards. Silent without a terminal."""
+    if not sys.stderr.isatty():
+        yield silent
+        return
+    from rich import console, progress
+
+    bars = progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeElapsedColumn(),
+        console=console.Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    )
+    lock = threading.Lock()
+
+    def show(label: str, done: int, total: int | None) -> None:
+        with lock:
+            if [task.description for task in bars.tasks] != [label]:
+                for task_id in bars.task_ids:
+                    bars.remove_task(task_id)
+                bars.add_task(label, total=total)
+            bars.update(bars.task_ids[0], completed=done, total=total)
+
+    with bars:
+        yield show

@@ -1,0 +1,1 @@
+from tests.store.stores import cypher, driver, graph, store  # noqa: F401
