@@ -6,14 +6,18 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from folkgraph.data import Folksonomy as Folksonomy
     from folkgraph.data import read as read
+    from folkgraph.data.scored import Scored as Scored
     from folkgraph.engine import connect as connect
     from folkgraph.errors import FolkGraphError as FolkGraphError
     from folkgraph.ranking import FolkRank as FolkRank
+    from folkgraph.ranking import Query as Query
 
 _PACKAGE_OF = {
     "FolkGraphError": "errors",
     "FolkRank": "ranking",
     "Folksonomy": "data",
+    "Query": "ranking",
+    "Scored": "data.scored",
     "connect": "engine",
     "read": "data",
 }

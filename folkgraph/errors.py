@@ -19,3 +19,7 @@ class ServerError(FolkGraphError):
 
 class ConvergenceError(FolkGraphError):
     """The solver cannot prove the tolerance that was asked for."""
+
+
+class UnknownNameError(InputError):
+    """A user, tag or resource that has to exist does not."""

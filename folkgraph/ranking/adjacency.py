@@ -19,6 +19,7 @@ class Adjacency(NamedTuple):
     starts: Offsets
     columns: Ids
     weights: Counts
+    index_of: Ids  # by the solver's node
 
     @classmethod
     def of(cls, graph: Graph) -> "Adjacency":
@@ -47,4 +48,10 @@ class Adjacency(NamedTuple):
 
         mirror = partial(building.copy_columns, resources, resource_ids, resource_cursors, columns, weights)
         run_together([mirror, all_but_the_largest_part])
-        return cls(starts, columns, weights)
+        return cls(starts, columns, weights, index_of)
+
+    def row(self, node: int) -> tuple[Ids, Counts]:
+        """The neighbours of one of the solver's nodes in rising order, with their weights."""
+        entries = slice(*self.starts[self.index_of[node] :][:2])
+        order = np.argsort(self.columns[entries])
+        return self.columns[entries][order], self.weights[entries][order]

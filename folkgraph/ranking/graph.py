@@ -12,6 +12,7 @@ from folkgraph.ranking.kernels import building
 from folkgraph.ranking.kernels.building import Counts, Nodes, Offsets
 from folkgraph.ranking.kernels.lanes import Floats
 from folkgraph.ranking.kernels.rows import Rows
+from folkgraph.ranking.shelf import Arrays
 from folkgraph.ranking.threads import run_together
 from folkgraph.settings import Kind
 
@@ -82,8 +83,16 @@ class Graph:
         )
         return cls(layout, user_rows, resource_rows)
 
-    def rows(self, kind: Kind) -> Rows:
-        return self.user_rows if kind == "user" else self.resource_rows
+    def arrays(self) -> Arrays:
+        layout = self.layout
+        return layout.degrees, layout.node_of, layout.tag_ids, *self.user_rows[:3], *self.resource_rows[:3]
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "Graph":
+        degrees, node_of, tag_ids, user_starts, user_columns, user_weights, starts, columns, weights = arrays
+        layout = Layout(len(tag_ids), len(user_starts) - 1, degrees, node_of, tag_ids)
+        user_rows = Rows(user_starts, user_columns, user_weights, degrees[layout.span("user")])
+        return cls(layout, user_rows, Rows(starts, columns, weights, degrees[layout.span("resource")]))
 
 
 def starts_of(lengths: NDArray[np.integer]) -> Offsets:

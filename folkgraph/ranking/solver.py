@@ -10,14 +10,13 @@ from numpy.typing import NDArray
 from folkgraph.errors import ConvergenceError
 from folkgraph.ranking.kernels import vectors
 from folkgraph.ranking.kernels.lanes import Floats, zeros
+from folkgraph.ranking.kernels.leaders import NOISE_BITS
 from folkgraph.ranking.preference import Preference
 from folkgraph.ranking.system import System
 
 Flags = NDArray[np.bool_]
 
 EPSILON = float(np.finfo(np.float64).eps)
-# Scores lose their last bits, so that nodes which the graph cannot tell apart tie exactly, and are ordered by name.
-NOISE_BITS = 10
 MOST_SWEEPS = 20_000
 
 
@@ -35,20 +34,12 @@ def spread(system: System, preference: Preference, *, tolerance: float, start: F
     """
     iteration = Iteration(system, [preference], start)
     iteration.run(lambda: iteration.total_error() <= tolerance, tolerance)
-    weights = without_noise(system.weights(preference, iteration.levels))
+    weights = system.weights(preference, iteration.levels)
     return Solution(weights, iteration.total_error().item(), iteration.sweeps)
 
 
-def without_noise(scores: Floats) -> Floats:
-    """Round in place to 52 − `NOISE_BITS` binary digits."""
-    bits = scores.view(np.int64)
-    bits += 1 << (NOISE_BITS - 1)
-    bits &= -1 << NOISE_BITS
-    return scores
-
-
 class Iteration:
-    """Up to `LANES` solves in step. The preconditioner is symmetric Gauss-Seidel, in Eisenstat's form, at no extra cost.
+    """Up to `LANES` solves in step. The preconditioner is symmetric Gauss-Seidel, which Eisenstat's form makes free.
 
     The mean level of each kind is set exactly at the start. That removes the slowest error modes, and leaves a residual
     that sums to 0. Numbers that differ by query have the shape of one row of `levels`.

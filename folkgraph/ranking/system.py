@@ -6,12 +6,14 @@ eliminated. What is left is multiplied by K⁻ᵀ, for K = D − d · (the users
 """
 
 from collections.abc import Sequence
+from copy import copy
 
 import numpy as np
 
 from folkgraph.ranking.graph import Layout
 from folkgraph.ranking.kernels import vectors
 from folkgraph.ranking.kernels.lanes import LANES, Floats, by_lane, zeros
+from folkgraph.ranking.kernels.leaders import to_scores
 from folkgraph.ranking.preference import Preference
 from folkgraph.ranking.products import Products
 from folkgraph.settings import KINDS, Kind
@@ -29,6 +31,12 @@ class System:
         self.degree_of_a_kind = float(layout.degrees[self.users].sum())  # every kind has a third of all degree
         self.longest_sum = float(self.degrees.max())
         self._even_sides: dict[Over, Floats] = {}
+
+    def through(self, products: Products) -> "System":
+        """The same system, with its products taken another way."""
+        twin = copy(self)
+        twin.products = products
+        return twin
 
     def right_side(self, preferences: Sequence[Preference]) -> Floats:
         """A vector for one preference and a block for more. Its mean on each kind is left for `mean_levels`."""
@@ -61,7 +69,7 @@ class System:
         degrees = self.layout.degrees
         levels = np.empty(len(degrees))
         levels[: resources.start] = inner_levels
-        even = preference.evenly * self._share(preference.over, "resource") / self.layout.count("resource")
+        even = preference.evenly * self._even_share(preference.over, "resource")
         np.divide((1 - self.damping) * even, degrees[resources], out=levels[resources])
         if preference.by_degree:
             levels[resources] += (1 - self.damping) * preference.by_degree / (len(KINDS) * self.degree_of_a_kind)
@@ -69,7 +77,17 @@ class System:
             if node >= resources.start:
                 levels[node] += (1 - self.damping) * weight / degrees[node]
         self.products.gather("resource", self.damping, inner_levels, levels[resources])
-        return np.multiply(levels, degrees, out=levels)
+        to_scores(degrees, levels)
+        return levels
+
+    def value(self, preference: Preference, kind: Kind, node: int) -> float:
+        """p at one node."""
+        by_degree = preference.by_degree * float(self.layout.degrees[node]) / (len(KINDS) * self.degree_of_a_kind)
+        return preference.seeds.get(node, 0) + preference.evenly * self._even_share(preference.over, kind) + by_degree
+
+    def _even_share(self, over: Over, kind: Kind) -> float:
+        """What one node of a kind gets of an even preference."""
+        return self._share(over, kind) / self.layout.count(kind)
 
     def _share(self, over: Over, kind: Kind) -> float:
         if over is None:
@@ -87,7 +105,7 @@ class System:
 
     def _even_side(self, over: Over) -> Floats:
         if over not in self._even_sides:
-            each = {kind: (1 - self.damping) * self._share(over, kind) / self.layout.count(kind) for kind in KINDS}
+            each = {kind: (1 - self.damping) * self._even_share(over, kind) for kind in KINDS}
             side = np.empty(self.layout.inner)
             side[self.tags], side[self.users] = each["tag"], each["user"]
             levels = each["resource"] / self.layout.degrees[self.layout.span("resource")]

@@ -1,13 +1,15 @@
 """The process's pool of threads for kernels. `NUMBA_NUM_THREADS` sets its size."""
 
 import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import TypeVar
 
 import numba
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 THREADS: int = numba.config.NUMBA_NUM_THREADS
@@ -26,3 +28,18 @@ def run_together(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
     """Run jobs side by side. The caller takes the first, and any that a busy pool has not begun by then."""
     handed_over = [(job, pool().submit(job)) for job in jobs[1:]]
     return [jobs[0](), *(job() if future.cancel() else future.result() for job, future in handed_over)]
+
+
+def in_order(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """`map` on the pool. It reads only a few items ahead of its reader, so memory is bounded."""
+    ahead: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            ahead.append(pool().submit(work, item))
+            if len(ahead) > 2 * THREADS:
+                yield ahead.popleft().result()
+        while ahead:
+            yield ahead.popleft().result()
+    finally:
+        for future in ahead:
+            future.cancel()

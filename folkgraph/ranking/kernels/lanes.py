@@ -1,7 +1,8 @@
 """One kernel source for one query and for a block of them.
 
 A vector holds a float for each node, shape (n,). A block holds `LANES` floats for each node, shape (n, LANES), one
-cache line. In a kernel, `load` gives a float from a vector and a SIMD value from a block, and both take +, −, * and abs.
+cache line. In a kernel, `load` gives a float from a vector and a SIMD value from a block, and both take
++, −, * and abs.
 """
 
 import math

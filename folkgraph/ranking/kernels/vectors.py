@@ -1,4 +1,4 @@
-"""The solver's passes over the inner nodes. Numbers that differ by query come and go as one row of a vector or block."""
+"""The solver's passes over the inner nodes. A number that differs by query is one row of a vector or block."""
 
 from folkgraph.ranking.kernels.compiling import kernel
 from folkgraph.ranking.kernels.lanes import Floats, load, store, zero

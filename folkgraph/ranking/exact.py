@@ -1,0 +1,55 @@
+"""The best tags for up to `LANES` preferences, with no more sweeps than it takes to prove each list."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from folkgraph.data.names import Ids
+from folkgraph.ranking.kernels.lanes import Floats, by_lane
+from folkgraph.ranking.kernels.leaders import find_leaders
+from folkgraph.ranking.preference import Preference
+from folkgraph.ranking.solver import Flags, Iteration
+from folkgraph.ranking.system import System
+
+
+class Request(NamedTuple):
+    preference: Preference
+    left_out: Sequence[int] = ()  # tag ids
+
+
+class BestTags(NamedTuple):
+    ids: Ids
+    scores: Floats
+    error_bound: float  # on each score
+
+    @classmethod
+    def first(cls, k: int, ids: Ids, scores: Floats, error_bound: float) -> "BestTags":
+        """Cut a row that `find_leaders` filled."""
+        count = min(k, np.count_nonzero(ids >= 0))
+        return cls(ids[:count], scores[:count], error_bound)
+
+
+def best_tags(system: System, requests: Sequence[Request], k: int, tolerance: float) -> list[BestTags]:
+    """Stop once the gaps between the first k + 1 scores exceed twice the error bound, or that is within the tolerance.
+
+    No tag can then overtake another on the way to convergence, unless their scores are closer than the tolerance.
+    """
+    layout = system.layout
+    iteration = Iteration(system, [request.preference for request in requests])
+    levels = by_lane(iteration.levels[system.tags])
+    for lane, request in enumerate(requests):
+        for id_ in request.left_out:
+            levels[layout.node("tag", id_), lane] = -np.inf  # the iteration only ever adds to a level
+    shape = levels.shape[1], min(k, layout.tags) + 1
+    scores, ids = np.empty(shape), np.empty(shape, np.int32)
+
+    def is_proven() -> Flags:
+        find_leaders(system.degrees[system.tags], levels, layout.tag_ids, scores, ids)
+        finite = np.maximum(scores, -2.0)  # below any score
+        narrowest = (finite[:, :-1] - finite[:, 1:]).min(axis=1, initial=1.0, where=ids[:, :-1] >= 0)
+        return 2 * iteration.node_error() <= np.maximum(narrowest, tolerance)
+
+    iteration.run(is_proven, tolerance)
+    bounds = iteration.node_error().ravel().tolist()
+    return [BestTags.first(k, ids[lane], scores[lane], bounds[lane]) for lane in range(len(requests))]

@@ -1,0 +1,61 @@
+"""The best few of many scores."""
+
+import numpy as np
+
+from folkgraph.data.names import Ids
+from folkgraph.ranking.kernels.compiling import kernel
+from folkgraph.ranking.kernels.lanes import Floats
+
+# Scores lose their last bits, so that nodes which the graph cannot tell apart tie exactly, and are ordered by name.
+NOISE_BITS = 10
+
+
+@kernel
+def _rounded(score: float) -> float:
+    bits = np.float64(score).view(np.int64)
+    return np.int64((bits + (1 << (NOISE_BITS - 1))) & (-1 << NOISE_BITS)).view(np.float64)
+
+
+@kernel
+def to_scores(degrees: Floats, levels: Floats) -> None:
+    """levels = degree · levels, rounded."""
+    for node in range(len(degrees)):
+        levels[node] = _rounded(degrees[node] * levels[node])
+
+
+@kernel
+def _sift(scores: Floats, ids: Ids, size: int, score: float, id_: int) -> None:
+    """Put an entry in place of the root of a heap whose root is its worst: lowest score, then highest id."""
+    parent, child = 0, 1
+    while child < size:
+        if child + 1 < size and (scores[child + 1], ids[child]) < (scores[child], ids[child + 1]):
+            child += 1
+        if (score, ids[child]) <= (scores[child], id_):
+            break
+        scores[parent], ids[parent] = scores[child], ids[child]
+        parent, child = child, 2 * child + 1
+    scores[parent], ids[parent] = score, id_
+
+
+@kernel
+def find_leaders(degrees: Floats, levels: Floats, node_ids: Ids, scores: Floats, ids: Ids) -> None:
+    """Fill each row of `scores` and `ids` with the best of degree · level in that column of `levels`, best first.
+
+    Equal scores are ordered by id. Where there are too few above −∞, a row ends in −∞.
+    """
+    lanes, size = scores.shape
+    scores[:], ids[:] = -np.inf, -1
+    floors = np.full(lanes, -np.inf)
+    for node in range(len(degrees)):
+        for lane in range(lanes):
+            score = degrees[node] * levels[node, lane]
+            if score > floors[lane]:
+                score = _rounded(score)
+                if (scores[lane, 0], node_ids[node]) < (score, ids[lane, 0]):
+                    _sift(scores[lane], ids[lane], size, score, node_ids[node])
+                    floors[lane] = scores[lane, 0] - 1e-9 * abs(scores[lane, 0]) - 1e-300  # a tie must get past it
+    for lane in range(lanes):
+        for end in range(size - 1, 0, -1):
+            score, id_ = scores[lane, end], ids[lane, end]
+            scores[lane, end], ids[lane, end] = scores[lane, 0], ids[lane, 0]
+            _sift(scores[lane], ids[lane], end, score, id_)
