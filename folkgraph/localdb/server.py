@@ -119,8 +119,9 @@ class ManagedServer:
         *,
         options: Sequence[str] = (),
         still_empty: Callable[[], bool] | None = None,
+        assignments: int = 0,
     ) -> bool:
-        """Fill an empty database through Neo4j's importer, and leave the server running.
+        """Fill an empty database through Neo4j's importer, and leave the server running as `start` would.
 
         `nodes` and `relationships` map a label or type to its header and CSV files. A database that exists is replaced
         only if `still_empty`, which must only read and is called with the server running, says so and nobody commits
@@ -151,7 +152,9 @@ class ManagedServer:
                     self._staging.accept()
             finally:
                 self._staging.discard()
-            self.start()
+            # The indexes are still to come. Memory for them now saves a restart straight after this start.
+            with_indexes = 2 * self._store_bytes() // STORE_BYTES_PER_ASSIGNMENT if imported else 0
+            self.start(assignments or with_indexes)
             return imported
 
     @cached_property
@@ -172,6 +175,9 @@ class ManagedServer:
                     replace(state, phase="stopped").save(self._state_file)
             processes.end(process, patience=_STOP_SECONDS)
         return True
+
+    def _store_bytes(self) -> int:
+        return _size_of(database_folders(self.folder)[0].rglob("*"))
 
     def _memory(self, store_bytes: int) -> Memory:
         memory = memory_for(store_bytes, machine_memory_mb())
@@ -201,7 +207,7 @@ class ManagedServer:
             )
         runtime = self._runtime
         self._staging.finish_swap()
-        memory = self._memory(max(store_bytes, _size_of(database_folders(self.folder)[0].rglob("*"))))
+        memory = self._memory(max(store_bytes, self._store_bytes()))
         port = state.port if is_free(state.port) else free_port()
         if port != state.port:
             logging.getLogger(__name__).warning(
