@@ -1,0 +1,97 @@
+"""The peer for `rank`: OpenGDS's projection, PageRank and write, on a managed server that has the plugin."""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+import neo4j
+
+from folkgraph.localdb import ManagedServer
+from folkgraph.localdb.runtime import Runtime, prepare_runtime
+from folkgraph.settings import DAMPING, TOLERANCE
+from scripts.make_manifest import LISTED_JAR, POM
+
+VERSION = "2.13.9"
+ARTIFACTS = ("proc", "proc-sysinfo", "opengds-extension", "open-model-catalog", "open-write-services")
+THREADS = min(4, os.cpu_count() or 1)  # the open edition allows no more
+
+PROJECT = """
+MATCH (user:User)-[:POSTED]->(post:Post)-[:ON]->(resource:Resource), (post)-[:TAGGED]->(tag:Tag)
+UNWIND [[user, tag], [user, resource], [tag, resource]] AS edge
+RETURN gds.graph.project('folksonomy', edge[0], edge[1], {},
+  {undirectedRelationshipTypes: ['*'], readConcurrency: $threads}).nodeCount
+"""
+DROP = "CALL gds.graph.drop('folksonomy') YIELD graphName RETURN graphName"
+STREAM = """
+CALL gds.pageRank.stream('folksonomy', $config) YIELD nodeId, score
+RETURN collect(nodeId), collect(score)
+"""
+WRITE = "CALL gds.pageRank.write('folksonomy', $config) YIELD nodePropertiesWritten RETURN nodePropertiesWritten"
+
+
+class ServerWithGds(ManagedServer):
+    def __init__(self, home: Path) -> None:
+        super().__init__(home)
+        settings = {**self._release.settings, "dbms.security.procedures.unrestricted": "gds.*"}
+        self._release = replace(self._release, settings=settings)
+
+    @cached_property
+    def _runtime(self) -> Runtime:
+        plugins = self.folder / "plugins"
+        plugins.mkdir(parents=True, exist_ok=True)
+        # By group too, since GDS has an `annotations` and a `neo4j-values` of its own.
+        in_neo4j = {":".join(line.split(":")[:2]) for line in self._release.manifest.read_text("utf-8").splitlines()}
+        for jar in filter(None, map(LISTED_JAR.search, _resolve().splitlines())):
+            if jar["name"] not in in_neo4j:
+                shutil.copy(jar["path"], plugins / f"{jar['name'].partition(':')[0]}-{Path(jar['path']).name}")
+        plain = prepare_runtime(self._release, self._progress)
+        class_path = f"{plain.class_path}{os.pathsep}{plugins / '*'}"
+        return replace(plain, class_path=class_path, archives=str(self.folder / "classes"))
+
+
+def rank(driver: neo4j.Driver, iterations: int) -> None:
+    driver.execute_query(PROJECT, threads=THREADS)
+    driver.execute_query(WRITE, config={**_config(iterations), "writeProperty": "rank"})
+    driver.execute_query(DROP)
+
+
+def fewest_iterations(driver: neo4j.Driver, exact: Mapping[int, float]) -> int:
+    """How many it needs to come within our tolerance of the exact ranks, which are given by node id."""
+    driver.execute_query(PROJECT, threads=THREADS)
+    too_few, enough = 1, 64
+    while enough - too_few > 1:
+        middle = (too_few + enough) // 2
+        ids, scores = driver.execute_query(STREAM, config=_config(middle)).records[0]
+        if sum(abs(score - exact[node]) for node, score in zip(ids, scores, strict=True)) <= TOLERANCE:
+            enough = middle
+        else:
+            too_few = middle
+    driver.execute_query(DROP)
+    return enough
+
+
+def _config(iterations: int) -> dict[str, object]:
+    # Scaling to a sum of 1 also removes most of its error, so it needs fewer iterations.
+    return {"dampingFactor": DAMPING, "maxIterations": iterations, "scaler": "L1Norm", "concurrency": THREADS}
+
+
+def _resolve() -> str:
+    """Maven's listing of the plugin's jars."""
+    dependencies = "".join(
+        f"<dependency><groupId>org.neo4j.gds</groupId><artifactId>{name}</artifactId><version>{VERSION}</version>"
+        "</dependency>"
+        for name in ARTIFACTS
+    )
+    pom = re.sub("<dependency>.*</dependency>", dependencies, POM, flags=re.DOTALL)
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "pom.xml").write_text(pom, "utf-8")
+        goal = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:list"
+        options = ["-DincludeScope=runtime", "-DoutputAbsoluteArtifactFilename=true", "-DoutputFile=listed"]
+        subprocess.run(["mvn", "-B", "-q", "--strict-checksums", goal, *options], cwd=folder, check=True)
+        return Path(folder, "listed").read_text("utf-8")
