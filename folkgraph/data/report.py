@@ -19,6 +19,7 @@ class FileReport:
     encoding: str | None  # None for a format that is not text
     columns: dict[str, str]  # where each of user, tag, resource, time and title came from
     notes: tuple[str, ...]
+    warnings: tuple[str, ...]  # notes that should be seen even when nobody asks
     rows: int  # skipped ones included; a header and empty rows are not counted
     assignments: int  # repeats included
     skipped: tuple[Skipped, ...]

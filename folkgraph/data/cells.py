@@ -1,0 +1,82 @@
+"""From a table's cells to names and times. Tagging files, name files and queries share these rules."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from folkgraph.data.columns import Column, is_text
+from folkgraph.data.layout import TIME_PARTS
+from folkgraph.data.names import Mask
+from folkgraph.data.spreadsheet import unescape_cells
+from folkgraph.data.table import Table
+from folkgraph.data.times import Times, parse_times, times_from_parts
+
+_WHOLE = r"^(-?\d+\.0+)?$"
+
+
+def take_text(table: Table, name: str) -> Column:
+    """A column as it was before `export` escaped it. It leaves the table, which frees its memory."""
+    return _unescaped(table, Column.of(table.columns.pop(name)))
+
+
+def take_ids(table: Table, name: str) -> Column:
+    """A column of users, resources or keys, normalised. If it is wholly like `12.0`, it holds integers."""
+    column = Column.of(table.columns.pop(name), whole_numbers=True).normalised("resource")
+    values = column.values
+    if (table.is_grid or not table.layout.is_export) and _all_whole(values[:10]) and _all_whole(values):
+        column = column.with_values(pc.replace_substring_regex(values, r"\.0+$", ""))
+    return _unescaped(table, column)
+
+
+def _all_whole(values: pa.Array) -> bool:
+    return not pc.match_substring_regex(values, _WHOLE).false_count
+
+
+def _unescaped(table: Table, column: Column) -> Column:
+    return column.with_values(unescape_cells(column.values)) if table.is_grid and table.layout.is_export else column
+
+
+def take_times(table: Table, time_format: str | None, wanted: Mask) -> Times | None:
+    """The times of all rows. What stands in rows that are not wanted is not looked at."""
+
+    def take(name: str) -> pa.ChunkedArray:
+        column = table.columns.pop(name)
+        if pa.types.is_dictionary(column.type):
+            column = column.cast(column.type.value_type)
+        return column if wanted.all() else pc.if_else(pa.array(wanted), column, None)
+
+    if "year" in table.columns:
+        return times_from_parts({part: take(part) for part in TIME_PARTS if part in table.columns})
+    if "time" not in table.columns:
+        return None
+    times = take("time")
+    if "date" in table.columns and (is_text(times.type) or pa.types.is_time(times.type)):
+        clocks = times.cast(pa.large_string()).fill_null("")
+        if pc.all(pc.match_substring_regex(clocks, r"^\s*(\d\d?:\d\d|$)")).as_py():
+            dates = take("date").cast(pa.large_string())
+            times = pc.binary_join_element_wise(dates, clocks, pa.scalar(" ", pa.large_string()))
+    return parse_times(times, time_format)
+
+
+def filler_rows(table: Table, columns: dict[str, Column]) -> Mask:
+    """Rows of a grid that are no data: empty ones, rules of dashes, and the header again where files were joined."""
+    filler = np.zeros(table.length, bool)
+    if not table.is_grid:
+        return filler
+    shortest, *_ = sorted(columns.values(), key=lambda column: len(column.values))
+    headers = {name: table.layout.origins[name].lower() for name in columns}
+    first = pc.utf8_lower(pc.utf8_trim(shortest.values, " \t\ufeff"))
+    suspects = pc.or_(pc.is_in(first, pa.array(["", *headers.values()], first.type)), pc.match_substring(first, "---"))
+    rows = np.flatnonzero(shortest.where(suspects))
+    cells = {
+        name: pc.utf8_lower(pc.utf8_trim(column.values.take(column.codes[rows]), " \t\ufeff"))
+        for name, column in columns.items()
+    }
+    filler[rows] = np.all([pc.match_substring_regex(text, r"^(:?-{3,}:?)?$") for text in cells.values()], axis=0)
+    if table.layout.header is not None and len(columns) > 2:
+        repeats = np.all([pc.equal(text, headers[name]) for name, text in cells.items()], axis=0)
+        # Export never repeats its header, and a user may well be called "user".
+        if repeats.any() and not table.layout.is_export:
+            filler[rows[repeats]] = True
+            table.warnings.append(f"passed over {int(repeats.sum()):,} repeats of the header")
+    return filler
