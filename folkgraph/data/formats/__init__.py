@@ -30,7 +30,7 @@ _OPENINGS = {
     "stackexchange": r"(?s)\s*<.*?(<posts\b|<!DOCTYPE posts\b)",
     "json": r'\s*(\[\s*[\[\]{]|\{\s*["}])',
     "bibsonomy": r"\s*-?\d+\t[^\t\n]*\t\d+\t[12]\t\d{4}-\d\d-\d\d \d\d:\d\d:\d\d[\r\n]",
-    "tagrec": r'\s*"[^"\n]*";"[^"\n]*";"\d+";"[^\n]*"',
+    "tagrec": r'\s*"[^"\n]*";"[^"\n]*";"\d+";"(?!\d{9})[^\n]*"',
 }
 
 

@@ -31,7 +31,6 @@ class Dialect:
     delimiter: str
     quoted: bool = True
     order: Mapping[str, str] | None = None  # of the columns, where the format has no header
-    tag_separator: str | None = None
 
 
 DIALECTS = {
@@ -44,7 +43,7 @@ DIALECTS = {
         Dialect("pipes", "|"),
     )
 }
-TAGREC = Dialect("tagrec", ";", order={"user": "1", "resource": "2", "time": "3", "tag": "4"}, tag_separator=",")
+TAGREC = Dialect("tagrec", ";", order={"user": "1", "resource": "2", "time": "3", "tag": "4"})
 
 
 def sniff(source: Source, purpose: Purpose, options: ReadOptions) -> Dialect:
@@ -74,10 +73,14 @@ def read_delimited(source: Source, purpose: Purpose, options: ReadOptions, diale
     if dialect.name == "colons" and head and len(head[-1][1]) < 4:
         fixed = None
     layout, skip = find_layout(source.name, head, purpose, options, fixed)
-    widths = Counter(len(cells) for _, cells in head[skip:])
+    widths = Counter(len(cells) for _, cells in head[skip:] or head)
     width = (
         len(layout.header) if layout.header else max(widths.most_common(1)[0][0], 1 + max(layout.positions.values()))
     )
+    if dialect.name == "tagrec":  # its optional last columns vary from row to row
+        width = 4
+        rows = ((line, cells[:width]) for line, cells in islice(_rows(source, dialect), skip, None))
+        return replace(grid_table(source, dialect.name, rows, layout, width, purpose), tag_separator=",")
     table = None
     if purpose.every_row:
         last_above = head[skip - 1][0] if skip else 0
@@ -91,7 +94,6 @@ def read_delimited(source: Source, purpose: Purpose, options: ReadOptions, diale
         table = _read_regular(source, replace(dialect, quoted=quotes > 0), layout, width, first_line=head[skip][0])
     if table is None:
         table = grid_table(source, dialect.name, islice(_rows(source, dialect), skip, None), layout, width, purpose)
-    table.tag_separator = dialect.tag_separator
     note_preamble(table, head[:skip])
     return table
 

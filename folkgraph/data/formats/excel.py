@@ -1,0 +1,67 @@
+"""Workbooks: .xlsx, .xlsb, .xls and .ods."""
+
+import zipfile
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+
+from folkgraph.data.columns import quote
+from folkgraph.data.layout import HEAD_ROWS, Purpose, Row, find_layout
+from folkgraph.data.options import ReadOptions
+from folkgraph.data.sources import Source, checked_members
+from folkgraph.data.table import Table, grid_table, note_preamble
+from folkgraph.errors import InputError
+
+
+def read_table(source: Source, purpose: Purpose, options: ReadOptions) -> Table:
+    if zipfile.is_zipfile(source.path):
+        with zipfile.ZipFile(source.path) as archive:
+            checked_members(source, archive)
+    try:
+        with source.path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
+            return _from_workbook(source, workbook, purpose, options)
+    except CalamineError as error:
+        raise InputError(f"{source.name}: cannot be read as a workbook ({error}). Save it again, or as CSV.") from None
+
+
+def _from_workbook(source: Source, workbook: CalamineWorkbook, purpose: Purpose, options: ReadOptions) -> Table:
+    names = workbook.sheet_names
+    if options.sheet is not None and options.sheet not in names:
+        known = ", ".join(map(quote, names))
+        raise InputError(f"{source.name}: has no sheet {quote(options.sheet)}. Give --sheet one of {known}.")
+    usable, faults = {}, []
+    for name in names if options.sheet is None else [options.sheet]:
+        rows = _rows(workbook.get_sheet_by_name(name))
+        if head := list(islice(rows, HEAD_ROWS)):
+            try:
+                usable[name] = (*find_layout(source.name, head, purpose, options), head, rows)
+            except InputError as error:
+                faults.append(error)
+    if not usable:
+        raise faults[0] if faults else InputError(f"{source.name}: is empty. Check that it was saved completely.")
+    if len(usable) > 1:
+        sheets = " and ".join(map(quote, usable))
+        raise InputError(f"{source.name}: the sheets {sheets} each hold such a table. Choose one with --sheet.")
+    name, (layout, skip, head, rows) = usable.popitem()
+    table = grid_table(source, "excel", chain(head[skip:], rows), layout, len(head[0][1]), purpose)
+    table.unit = "row"
+    table.notes.append(f"sheet {quote(name)}")
+    if faults:
+        table.warnings.append(f"read only the sheet {quote(name)}; the others lack the columns")
+    note_preamble(table, head[:skip])
+    return table
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[Row]:
+    if sheet.start is None:
+        return
+    for number, values in enumerate(sheet.iter_rows(), 1):
+        cells = [value if type(value) is str else _shown(value) for value in values]
+        if "".join(cells).strip():
+            yield number, cells
+
+
+def _shown(value: object) -> str:
+    """A workbook stores 12 as a float."""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
