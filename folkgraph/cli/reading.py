@@ -55,7 +55,7 @@ class Reading:
         """Read, and note on standard error what was left out. `keep_case` overrides the option."""
         from folkgraph.data import read
 
-        options = vars(self) | {"keep_case": self.keep_case if keep_case is None else keep_case}
+        options: dict[str, Any] = vars(self) | {"keep_case": self.keep_case if keep_case is None else keep_case}
         if options.pop("no_tag_names"):
             if self.tag_names:
                 raise typer.BadParameter("Give either --tag-names or --no-tag-names.")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from folkgraph.data import limits
 from folkgraph.data.cells import filler_rows, take_ids, take_text, take_times
@@ -74,7 +75,9 @@ def assemble(
         tags, rows = _tags(table, options, tally, cells, tag_names)
         times = take_times(table, options.time_format, tally.kept)
     data = Folksonomy.from_ids(
-        *(column.values for column in (users, tags, resources)),
+        users.values,
+        tags.values,
+        resources.values,
         users.codes[rows],
         tags.codes,
         resources.codes[rows],
@@ -125,7 +128,7 @@ def _skip_unusable(table: Table, options: ReadOptions, tally: _Tally, users: Col
 
 def _tags(
     table: Table, options: ReadOptions, tally: _Tally, cells: Column, tag_names: Lookup | None
-) -> tuple[Column, Mask | slice]:
+) -> tuple[Column, Mask | NDArray[np.int64] | slice]:
     """The tag of each assignment, and an index that gives each assignment its row."""
     tags, rows = split_tags(cells, table, options.tag_separator)
     if tag_names:

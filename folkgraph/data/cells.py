@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from folkgraph.data.columns import Column, is_text
 from folkgraph.data.layout import TIME_PARTS
-from folkgraph.data.names import Mask
+from folkgraph.data.names import Mask, as_mask
 from folkgraph.data.spreadsheet import unescape_cells
 from folkgraph.data.table import Table
 from folkgraph.data.times import Times, parse_times, times_from_parts
@@ -68,11 +68,15 @@ def filler_rows(table: Table, columns: dict[str, Column]) -> Mask:
     first = pc.utf8_lower(pc.utf8_trim(shortest.values, " \t\ufeff"))
     suspects = pc.or_(pc.is_in(first, pa.array(["", *headers.values()], first.type)), pc.match_substring(first, "---"))
     rows = np.flatnonzero(shortest.where(suspects))
+    if not len(rows):
+        return filler
     cells = {
         name: pc.utf8_lower(pc.utf8_trim(column.values.take(column.codes[rows]), " \t\ufeff"))
         for name, column in columns.items()
     }
     filler[rows] = np.all([pc.match_substring_regex(text, r"^(:?-{3,}:?)?$") for text in cells.values()], axis=0)
+    for other in table.columns.values():  # a row with only a title or a time is data, and gets counted as skipped
+        filler[rows] &= ~as_mask(pc.match_substring_regex(other.take(rows).cast(pa.large_string()), r"[^\s:-]"))
     if table.layout.header is not None and len(columns) > 2:
         repeats = np.all([pc.equal(text, headers[name]) for name, text in cells.items()], axis=0)
         # Export never repeats its header, and a user may well be called "user".

@@ -41,7 +41,7 @@ def read_queries(
     header: bool | None = None,
     time_format: str | None = None,
 ) -> Queries:
-    """Rows of `user`, `resource` and optionally `time` and `title`. Only lines that are wholly empty are passed over."""
+    """Rows of `user`, `resource` and optionally `time` and `title`. Only empty lines are passed over."""
     options = ReadOptions(columns=parse_columns(columns), format=format, encoding=encoding, header=header)
     with closing(Workspace()) as workspace, explained(str(path)):
         table = read_table(workspace.open_one(path), QUERIES, options, workspace)

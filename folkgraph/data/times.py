@@ -156,7 +156,7 @@ def _from_text(column: Column, time_format: str | None) -> Times:
             parsed[code] = _parse(value, day_first) if value else NO_TIME
         except (ValueError, OverflowError):
             raise RowError(_first_row(column, code), f"{quote(value)} is not a time. {_REMEDY}") from None
-    return np.minimum(times, parsed[column.codes])
+    return np.asarray(np.minimum(times, parsed[column.codes]))
 
 
 def _first_row(column: Column, code: int) -> int:

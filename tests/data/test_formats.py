@@ -229,6 +229,18 @@ def test_a_workbook(tmp_path):
     assert (triples(data), set(data.times), skipped(data)) == (ROWS, {MOMENT}, {"no tag": (7,)})
 
 
+def test_a_far_cell_is_refused_before_the_sheet_is_allocated(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["CA1000000"] = "x"
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(FolkGraphError, match="spans more than"):
+        read(tmp_path / "a.xlsx")
+
+
+def test_a_row_with_only_a_title_is_counted(save):
+    assert skipped(read(save("url,tags,title\nu,a,A\n,,B\n,,\n"))) == {"no resource": (3,)}
+
+
 def test_parquet_with_lists(tmp_path):
     table = pa.table({"user": [1.0, 2.0, 3.0], "url": ["u", "v", "w"], "tags": [["a, b", "c"], None, ["c"]]})
     pyarrow.parquet.write_table(table, tmp_path / "a", row_group_size=2)

@@ -6,7 +6,7 @@ from importlib import import_module
 
 from folkgraph.data.columns import quote
 from folkgraph.data.formats.delimited import DIALECTS, TAGREC, read_delimited, sniff
-from folkgraph.data.layout import Purpose
+from folkgraph.data.layout import EXPORT_HEADER, Purpose
 from folkgraph.data.options import ReadOptions
 from folkgraph.data.sources import Source, Workspace
 from folkgraph.data.table import Table
@@ -28,7 +28,7 @@ _MAGIC = {b"PAR1\x15": "parquet", b"PK\x03\x04": "excel", b"\xd0\xcf\x11\xe0": "
 _OPENINGS = {
     "netscape": r"(?is)\s*<.*?(NETSCAPE-Bookmark-file|<DT>\s*<(A|H3)\b)",
     "stackexchange": r"(?s)\s*<.*?(<posts\b|<!DOCTYPE posts\b)",
-    "json": r'\s*(\[\s*[\[\]{]|\{\s*["}])',
+    "json": r'\s*+(?:(?:```|//|#)[^\n]*\n\s*+)*(\[\s*[\[\]{]|\{\s*["}])',
     "bibsonomy": r"\s*-?\d+\t[^\t\n]*\t\d+\t[12]\t\d{4}-\d\d-\d\d \d\d:\d\d:\d\d[\r\n]",
     "tagrec": r'\s*"[^"\n]*";"[^"\n]*";"\d+";"(?!\d{9})[^\n]*"',
 }
@@ -52,9 +52,11 @@ def read_table(source: Source, purpose: Purpose, options: ReadOptions, workspace
 
 def _refuse_binary(source: Source, options: ReadOptions) -> None:
     head = source.head(512)
-    if b"\0" in head and not options.encoding and not head.startswith((b"\xff\xfe", b"\xfe\xff")):
+    known_text = (b"\xff\xfe", b"\xfe\xff", ",".join(EXPORT_HEADER).encode())
+    if b"\0" in head and not options.encoding and not head.startswith(known_text):
+        problem = "has NUL bytes, so it is not plain text, and it is no zip, gzip, Excel or Parquet file"
         remedy = "Unpack or convert it first; for UTF-16 with no byte-order mark, pass --encoding utf-16-le."
-        raise InputError(f"{source.name}: is neither text nor a zip, gzip, Excel or Parquet file. {remedy}")
+        raise InputError(f"{source.name}: {problem}. {remedy}")
 
 
 def _recognise(source: Source, options: ReadOptions) -> str | None:

@@ -1,11 +1,13 @@
 """Workbooks: .xlsx, .xlsb, .xls and .ods."""
 
+import re
 import zipfile
 from collections.abc import Iterator
 from itertools import chain, islice
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
+from folkgraph.data import limits
 from folkgraph.data.columns import quote
 from folkgraph.data.layout import HEAD_ROWS, Purpose, Row, find_layout
 from folkgraph.data.options import ReadOptions
@@ -17,12 +19,26 @@ from folkgraph.errors import InputError
 def read_table(source: Source, purpose: Purpose, options: ReadOptions) -> Table:
     if zipfile.is_zipfile(source.path):
         with zipfile.ZipFile(source.path) as archive:
-            checked_members(source, archive)
+            for member in checked_members(source, archive):
+                if member.filename.startswith("xl/worksheets/") and _area(archive, member) > limits.SHEET_CELLS:
+                    remedy = "Delete stray cells far from the table, or save it as CSV."
+                    raise InputError(f"{source.name}: a sheet spans more than {limits.SHEET_CELLS:,} cells. {remedy}")
     try:
         with source.path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
             return _from_workbook(source, workbook, purpose, options)
     except CalamineError as error:
         raise InputError(f"{source.name}: cannot be read as a workbook ({error}). Save it again, or as CSV.") from None
+
+
+def _area(archive: zipfile.ZipFile, sheet: zipfile.ZipInfo) -> int:
+    """Calamine allocates a sheet's whole rectangle, so one far cell in a tiny file could take all memory."""
+    rows = columns = 0
+    with archive.open(sheet) as stream:
+        while block := stream.read(1 << 20):
+            rows = max([rows, *map(int, re.findall(rb'row r="(\d{1,9})"', block))])
+            for letters in set(re.findall(rb'c r="([A-Z]{2,3})\d+"[^>/]*>', block)):
+                columns = max(columns, sum((letter - 64) * 26**place for place, letter in enumerate(letters[::-1])))
+    return rows * columns
 
 
 def _from_workbook(source: Source, workbook: CalamineWorkbook, purpose: Purpose, options: ReadOptions) -> Table:
@@ -32,7 +48,7 @@ def _from_workbook(source: Source, workbook: CalamineWorkbook, purpose: Purpose,
         raise InputError(f"{source.name}: has no sheet {quote(options.sheet)}. Give --sheet one of {known}.")
     usable, faults = {}, []
     for name in names if options.sheet is None else [options.sheet]:
-        rows = _rows(workbook.get_sheet_by_name(name))
+        rows = _rows(workbook.get_sheet_by_name(name, load_merged_cells=False))
         if head := list(islice(rows, HEAD_ROWS)):
             try:
                 usable[name] = (*find_layout(source.name, head, purpose, options), head, rows)

@@ -12,6 +12,7 @@ from folkgraph.data.sources import Source
 from folkgraph.data.table import Collected, Record, Table
 from folkgraph.errors import InputError
 
+_PINBOARD_KEYS = {"shared", "toread", "extended", "description", "hash", "time"}
 _ENVELOPES = ("bookmarks", "results", "posts", "data", "items", "records", "rows")
 
 
@@ -21,9 +22,7 @@ def read_table(source: Source, purpose: Purpose, options: ReadOptions) -> Table:
     if not (head := list(islice(records, 1))):
         raise InputError(f"{source.name}: holds no records. Check that it was exported completely.")
     first = head[0][1]
-    pinboard = (
-        "href" in first and "tags" in first and bool(first.keys() & {"shared", "toread", "extended", "description"})
-    )
+    pinboard = "href" in first and "tags" in first and bool(first.keys() & _PINBOARD_KEYS)
     named = {header_key(column) for column in options.columns.values()}
     collected = Collected(
         ((line, _flattened(record, pinboard)) for line, record in chain(head, records)),
