@@ -17,6 +17,7 @@ EXPORT_HEADER = ("user", "tag", "resource", "time", "title")
 HEAD_ROWS = 100
 
 _TAG_LISTS = "tags taglist tagnames labels keywords hashtags"
+_TIMES = "timestamp datetime taggedat at ts createdat created creationdate timeadded dateadded addedat added"
 _LINKS = "url href link uri"
 _THINGS = "item movie artist bookmark book product document doc article question song track album photo image video"
 _THINGS += " paper page object content post"
@@ -52,23 +53,7 @@ class Purpose:
 _SHARED = {
     "user": ["user", "userid username uid", _with_ids("owner owneruser author tagger member account customer person")],
     "resource": ["resource", "resourceid resourcename", f"{_LINKS} {_with_ids(_THINGS)} isbn doi sku", "id"],
-    "time": [
-        "time",
-        *[
-            "timestamp",
-            "datetime",
-            "taggedat",
-            "at",
-            "ts",
-            "createdat",
-            "created",
-            "creationdate",
-            "timeadded",
-            "dateadded",
-            "addedat",
-            "added",
-        ],
-    ],
+    "time": ["time", *_TIMES.split()],
     "date": ["date"],
     "title": ["title", "resourcetitle itemtitle movietitle pagetitle"],
     **{part: [f"{part} date{part}"] for part in TIME_PARTS},

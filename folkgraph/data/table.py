@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from folkgraph.data.columns import RowError, quote
 from folkgraph.data.layout import Layout, Purpose, Row
+from folkgraph.data.options import ReadOptions
 from folkgraph.data.sources import Source
 from folkgraph.errors import InputError
 
@@ -156,8 +157,13 @@ def grid_table(source: Source, format: str, rows: Iterable[Row], layout: Layout,
     return table
 
 
-def note_preamble(table: Table, above: Sequence[Row]) -> None:
-    """Say so when rows before the table were passed over."""
+def note_start(table: Table, head: Sequence[Row], skip: int, options: ReadOptions) -> None:
+    """Say so when rows before the table were passed over, or when its first row could be a header of unknown names."""
+    if table.layout.header is None and options.header is None:
+        line, cells = head[skip]
+        if all(cell.strip().replace("_", "").replace(" ", "").isalpha() for cell in cells):
+            table.warnings.append(f"took {table.unit} {line} as data; if it is a header, pass --header")
+    above = head[:skip]
     if above := above[:-1] if table.layout.header is not None else above:
         told = table.notes if table.layout.header is not None else table.warnings
         told.append(f"passed over the text above the table, up to {table.unit} {above[-1][0]}")

@@ -129,6 +129,12 @@ def test_options_settle_what_is_ambiguous(save):
     assert set(data.times) == {31 * 86_400_000_000}
 
 
+def test_a_first_row_that_could_be_a_header_is_pointed_out(save):
+    path, columns = save("who,what,where\na,b,c\n"), "user=1,tag=2,resource=3"
+    assert "--header" in read(path, columns=columns).report.files[0].warnings[0]
+    assert triples(read(path, columns=columns, header=True)) == {("a", "b", "c")}
+
+
 def test_skipped_rows_are_counted_at_their_lines(save):
     data = read(save('user,tag,resource\na,"x\ny",r\n\n,t,r\na, ,r\na,X  Y,r\n'))
     assert skipped(data) == {"no user": (5,), "no tag": (6,)}
@@ -195,7 +201,7 @@ def test_bookmark_json(save, document, indent):
 
 
 def test_stack_exchange(save):
-    path = save("""<?xml version="1.0" encoding="utf-8"?><posts>
+    path = save("""<posts>
         <row Id="1" PostTypeId="1" OwnerUserId="7" Tags="&lt;c++&gt;&lt;b&gt;" CreationDate="2020-01-01T00:00:00.120" />
         <row Id="2" PostTypeId="1" OwnerUserId="7" Tags="|c#|b|" />
         <row Id="3" PostTypeId="1" Tags="|b|" />

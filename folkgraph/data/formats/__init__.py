@@ -26,8 +26,8 @@ FORMATS = (*DIALECTS, TAGREC.name, *_MODULES)
 
 _MAGIC = {b"PAR1\x15": "parquet", b"PK\x03\x04": "excel", b"\xd0\xcf\x11\xe0": "excel"}
 _OPENINGS = {
-    "netscape": r"(?is)\s*<.*?(NETSCAPE-Bookmark-file|<DT>\s*<(A|H3)\b)",
-    "stackexchange": r"(?s)\s*<.*?(<posts\b|<!DOCTYPE posts\b)",
+    "netscape": r"(?is)\s*(?=<).*?(NETSCAPE-Bookmark-file|<DT>\s*<(A|H3)\b)",
+    "stackexchange": r"(?s)\s*(?=<).*?(<posts\b|<!DOCTYPE posts\b)",
     "json": r'\s*+(?:(?:```|//|#)[^\n]*\n\s*+)*(\[\s*[\[\]{]|\{\s*["}])',
     "bibsonomy": r"\s*-?\d+\t[^\t\n]*\t\d+\t[12]\t\d{4}-\d\d-\d\d \d\d:\d\d:\d\d[\r\n]",
     "tagrec": r'\s*"[^"\n]*";"[^"\n]*";"\d+";"(?!\d{9})[^\n]*"',

@@ -17,7 +17,7 @@ from folkgraph.data import limits
 from folkgraph.data.layout import HEAD_ROWS, Layout, Purpose, Row, find_layout, header_score
 from folkgraph.data.options import ReadOptions
 from folkgraph.data.sources import Source
-from folkgraph.data.table import Table, grid_table, note_preamble
+from folkgraph.data.table import Table, grid_table, note_start
 from folkgraph.errors import InputError
 
 _BLOCK = 1 << 20
@@ -94,7 +94,7 @@ def read_delimited(source: Source, purpose: Purpose, options: ReadOptions, diale
         table = _read_regular(source, replace(dialect, quoted=quotes > 0), layout, width, first_line=head[skip][0])
     if table is None:
         table = grid_table(source, dialect.name, islice(_rows(source, dialect), skip, None), layout, width, purpose)
-    note_preamble(table, head[:skip])
+    note_start(table, head, skip, options)
     return table
 
 

@@ -12,7 +12,7 @@ from folkgraph.data.columns import quote
 from folkgraph.data.layout import HEAD_ROWS, Purpose, Row, find_layout
 from folkgraph.data.options import ReadOptions
 from folkgraph.data.sources import Source, checked_members
-from folkgraph.data.table import Table, grid_table, note_preamble
+from folkgraph.data.table import Table, grid_table, note_start
 from folkgraph.errors import InputError
 
 
@@ -65,7 +65,7 @@ def _from_workbook(source: Source, workbook: CalamineWorkbook, purpose: Purpose,
     table.notes.append(f"sheet {quote(name)}")
     if faults:
         table.warnings.append(f"read only the sheet {quote(name)}; the others lack the columns")
-    note_preamble(table, head[:skip])
+    note_start(table, head, skip, options)
     return table
 
 
