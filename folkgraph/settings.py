@@ -1,6 +1,7 @@
 """Settings, their defaults and their checks. It imports little, because `--help` shows the defaults."""
 
 import os
+import re
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Literal, get_args
@@ -14,6 +15,7 @@ Variant = Literal["paper", "per-kind", "degree", "adapted-pagerank"]
 DAMPING = 0.7
 TOLERANCE = 1e-6
 VARIANT: Variant = "paper"
+TOPIC_NODES = 1000  # of each label, that get the score of a saved topic
 
 
 def check_solver(damping: float, tolerance: float) -> None:
@@ -26,6 +28,20 @@ def check_solver(damping: float, tolerance: float) -> None:
 def check_k(k: int) -> None:
     if not (isinstance(k, Integral) and k >= 1):
         raise InputError(f"k is the length of a list, so it must be a whole number from 1 up, not {k!r}.")
+
+
+def check_weight(name: object, weight: float) -> None:
+    if not (isinstance(weight, Real) and 0 < weight <= 1e100):  # so that a weight times all nodes stays finite
+        raise InputError(f"The weight of {name!r} must be a finite number above 0, not {weight!r}.")
+
+
+def check_topic_name(name: str) -> None:
+    """The name becomes part of a property's key in Cypher text."""
+    if not (isinstance(name, str) and re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]{0,63}", name)):
+        raise InputError(
+            f"{name!r} is not a plain identifier. A topic's name has up to 64 letters from A to Z, digits and "
+            "underscores, and does not start with a digit."
+        )
 
 
 def check_kind(kind: str) -> None:

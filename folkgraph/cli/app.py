@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from folkgraph.cli import db, demo, export, load, query, rank, status, top
+from folkgraph.cli import db, demo, export, load, query, rank, recommend, status, top, topic, trends
 from folkgraph.cli.failures import report_failures
 
 # Plain help, because Rich takes longer to import than everything else that `--help` needs.
@@ -32,7 +32,18 @@ def folkgraph(
     """
 
 
-for command in (demo.demo, load.load, rank.rank, top.top, query.query, status.status, export.export):
+for command in (
+    demo.demo,
+    load.load,
+    rank.rank,
+    top.top,
+    recommend.recommend,
+    topic.topic,
+    trends.trends,
+    query.query,
+    status.status,
+    export.export,
+):
     app.command()(command)
 app.add_typer(db.app, name="db")
 report_failures(app)

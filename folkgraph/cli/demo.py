@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from folkgraph.cli.options import AsJson
 from folkgraph.cli.output import print_json, print_table, progress_bars
-from folkgraph.cli.rankings import print_rankings, rankings_json
+from folkgraph.cli.rankings import print_rankings
 from folkgraph.settings import KINDS
 
 if TYPE_CHECKING:
@@ -26,17 +26,19 @@ ORDER BY rank DESC LIMIT 5"""
 def demo(as_json: AsJson = False) -> None:
     """Rank a small example in a database of its own."""
     from folkgraph.data import read
+    from folkgraph.engine.documents import rankings_document
+    from folkgraph.ranking import FolkRank
 
     with _own_database() as graph:
         graph.load(read(EXAMPLE))
         report = graph.rank()
         overall = {kind: graph.top(kind, 5) for kind in KINDS}
-        ranking = graph.ranker().topic(tags=[SEED])
+        ranking = FolkRank(graph.export()).topic(tags=[SEED])
         topic = {kind: ranking.top(kind, 5) for kind in KINDS}
         place = {scored.name: place for place, scored in enumerate(graph.top("tag", report.tags), 1)}
         rows = graph.query(QUERY)
     if as_json:
-        print_json({**rankings_json(overall), "topic": rankings_json(topic), "query": QUERY, "rows": rows})
+        print_json({**rankings_document(overall), "topic": rankings_document(topic), "query": QUERY, "rows": rows})
         return
     print(
         f"A made-up bookmarking site: {report.users} users gave {report.tags} tags to {report.resources} pages, "

@@ -1,20 +1,21 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
 from folkgraph.errors import InputError
-from folkgraph.settings import DAMPING, TOLERANCE, check_k, check_solver
+from folkgraph.settings import DAMPING, KINDS, TOLERANCE, Kind, check_k, check_solver
 
 
-def _checked(check: Callable[[Any], None]) -> Callable[[Any], Any]:
+def checked(check: Callable[[Any], None]) -> Callable[[Any], Any]:
     """One of the library's checks as a parser's callback, so that a bad value is wrong usage and starts nothing."""
 
     def callback(value: Any) -> Any:
         try:
-            check(value)
+            if value is not None:
+                check(value)
         except InputError as error:
             raise typer.BadParameter(str(error)) from None
         return value
@@ -23,18 +24,25 @@ def _checked(check: Callable[[Any], None]) -> Callable[[Any], Any]:
 
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
-K = Annotated[int, typer.Option("-k", callback=_checked(check_k), help="The length of each list.")]
+K = Annotated[int, typer.Option("-k", callback=checked(check_k), help="The length of each list.")]
 Damping = Annotated[
     float,
     typer.Option(
-        callback=_checked(lambda damping: check_solver(damping, TOLERANCE)),
+        callback=checked(lambda damping: check_solver(damping, TOLERANCE)),
         help="The share of a node's weight that flows to its neighbours: at least 0 and below 1.",
     ),
 ]
 Tolerance = Annotated[
     float,
     typer.Option(
-        callback=_checked(lambda tolerance: check_solver(DAMPING, tolerance)),
+        callback=checked(lambda tolerance: check_solver(DAMPING, tolerance)),
         help="The largest L1 error that the scores may have.",
     ),
 ]
+Explain = Annotated[bool, typer.Option("--explain", help="Show the parts that add up to each score.")]
+Kinds = Literal["users", "tags", "resources"]
+Only = Annotated[Kinds | None, typer.Option(help="Show one kind, not all three.")]
+
+
+def chosen_kinds(kinds: Kinds | None) -> list[Kind]:
+    return [kind for kind in KINDS if kinds in (None, f"{kind}s")]

@@ -60,9 +60,9 @@ def _text(value: object) -> str:
 
 
 @contextmanager
-def progress_bars() -> Iterator[Progress]:
+def progress_bars(*, wanted: bool = True) -> Iterator[Progress]:
     """A `Progress` that draws the step in hand, and clears it afterwards. Silent without a terminal."""
-    if not sys.stderr.isatty():
+    if not (wanted and sys.stderr.isatty()):
         yield silent
         return
     from rich import console, progress

@@ -1,24 +1,23 @@
-"""Rankings as tables and as JSON."""
+"""Rankings as tables."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from folkgraph.cli.output import print_table
 from folkgraph.settings import Kind
 
 if TYPE_CHECKING:
+    from folkgraph.data import Folksonomy
     from folkgraph.data.scored import Scored
+    from folkgraph.ranking.trends import Trend
 
 Rankings = Mapping[Kind, Sequence["Scored"]]
 
 
-def rankings_json(rankings: Rankings, titles: Mapping[str, str] | None = None) -> dict[str, list[dict[str, Any]]]:
-    """`titles` are those of resources, by name."""
-    document = {f"{kind}s": [scored._asdict() for scored in ranking] for kind, ranking in rankings.items()}
-    for resource in document.get("resources", []):
-        if titles and resource["name"] in titles:
-            resource["title"] = titles[resource["name"]]
-    return document
+def titles_in(data: "Folksonomy", *rankings: Mapping[Kind, Sequence["Scored | Trend"]]) -> dict[str, str]:
+    from folkgraph.data.lookup import titles_of
+
+    return titles_of(data, [entry.name for lists in rankings for entry in lists.get("resource", ())])
 
 
 def print_rankings(rankings: Rankings, titles: Mapping[str, str] | None = None) -> None:

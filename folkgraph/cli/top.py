@@ -1,38 +1,51 @@
 """`folkgraph top`."""
 
-from enum import StrEnum
 from typing import Annotated
 
 import typer
 
 from folkgraph.cli.connecting import connected
-from folkgraph.cli.options import AsJson, K
+from folkgraph.cli.options import AsJson, Damping, K, Kinds, Tolerance, chosen_kinds
 from folkgraph.cli.output import note, print_json
-from folkgraph.cli.rankings import print_rankings, rankings_json
-from folkgraph.settings import KINDS
+from folkgraph.cli.ranker import Data, open_ranker
+from folkgraph.cli.rankings import print_rankings, titles_in
+from folkgraph.cli.reading import Reading, with_reading_options
+from folkgraph.settings import DAMPING, TOLERANCE
 
 
-class Kinds(StrEnum):
-    users = "users"
-    tags = "tags"
-    resources = "resources"
-
-
+@with_reading_options
 def top(
     kinds: Annotated[
         Kinds | None, typer.Argument(metavar="[users|tags|resources]", help="Which to show. By default, all three.")
     ] = None,
     k: K = 10,
+    topic: Annotated[str | None, typer.Option(metavar="NAME", help="The scores of a saved topic.")] = None,
+    data: Data = None,
+    damping: Damping = DAMPING,
+    tolerance: Tolerance = TOLERANCE,
     as_json: AsJson = False,
+    *,
+    reading: Reading,
 ) -> None:
-    """Show the best stored ranks."""
-    with connected() as graph:
-        rankings = {kind: graph.top(kind, k) for kind in KINDS if kinds in (None, f"{kind}s")}
-        titles = graph.titles([scored.name for scored in rankings.get("resource", [])])
-        last = graph.last_ranking()
-    if last and last.partly_overwritten:
-        note("A ranking is being written or was interrupted, so old and new ranks are mixed. Run `folkgraph rank`.")
+    """Show the best stored ranks, or rank a file."""
+    from folkgraph.engine.documents import rankings_document
+
+    if data and topic:
+        raise typer.BadParameter("Topics are saved in the database. For a file, use `folkgraph topic --data`.")
+    if not data and (damping, tolerance) != (DAMPING, TOLERANCE):
+        raise typer.BadParameter("--damping and --tolerance go with --data. Stored ranks get theirs from `rank`.")
+    if data:
+        ranking = open_ranker(data, reading, damping=damping, tolerance=tolerance).rank()
+        rankings = {kind: ranking.top(kind, k) for kind in chosen_kinds(kinds)}
+        titles = titles_in(ranking.data, rankings)
+    else:
+        with connected() as graph:
+            rankings = {kind: graph.top(kind, k, topic=topic) for kind in chosen_kinds(kinds)}
+            titles = graph.titles([scored.name for scored in rankings.get("resource", [])])
+            last = graph.last_ranking()
+        if last and last.partly_overwritten:
+            note("A ranking is being written or was interrupted, so old and new ranks are mixed. Run `folkgraph rank`.")
     if as_json:
-        print_json(rankings_json(rankings, titles))
+        print_json(rankings_document(rankings, titles))
     else:
         print_rankings(rankings, titles)

@@ -1,11 +1,15 @@
 """Finding what a user meant: a resource by its title, and the names nearest to an unknown one."""
 
 from bisect import bisect_left
+from contextlib import closing
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from folkgraph.data.folksonomy import Folksonomy
 from folkgraph.data.names import Names, normalise
+from folkgraph.data.options import StrPath
+from folkgraph.data.sources import Workspace, explained
 from folkgraph.errors import InputError, UnknownNameError
 from folkgraph.settings import Kind
 
@@ -39,15 +43,37 @@ def titles_of(data: Folksonomy, resources: list[str]) -> dict[str, str]:
     return {name: title for name, title in zip(resources, titles, strict=True) if title}
 
 
-def resource_called(data: Folksonomy, text: str) -> str:
-    """The name of the one resource with this title. A name, or text that is no title, comes back as it is."""
-    if data.titles is None or data.find("resource", text) is not None:
-        return text
-    title = normalise(text, "resource").encode(errors="replace").decode()
-    names = data.resources.array.filter(pc.equal(data.titles, title))
-    if not len(names):
-        names = data.resources.array.filter(pc.equal(pc.utf8_lower(data.titles), pc.utf8_lower(title)))
-    if len(names) > 1:
-        some = ", ".join(map(repr, names[:_OFFERED].to_pylist()))
-        raise InputError(f"{len(names):,} resources have the title {text!r}. Give one's name instead, such as {some}.")
-    return str(names[0]) if len(names) else text
+def resources_called(data: Folksonomy, texts: list[str]) -> list[str]:
+    """Replace each title by its resource's name. A name, or text that is no title, stays as it is."""
+    if data.titles is None:
+        return texts
+    unknown = [text for text in dict.fromkeys(texts) if text.strip() and data.find("resource", text) is None]
+    if not unknown:
+        return texts
+    wanted = pa.array([normalise(text, "resource").encode(errors="replace") for text in unknown], pa.large_string())
+    titles, folded = pc.utf8_lower(data.titles), pc.utf8_lower(wanted)
+    ids = pc.indices_nonzero(pc.is_in(titles, folded))
+    alike: dict[str, list[tuple[str, str]]] = {}
+    for key, title, name in zip(
+        *(c.take(ids).to_pylist() for c in (titles, data.titles, data.resources.array)), strict=True
+    ):
+        alike.setdefault(key, []).append((title, name))
+    called = {}
+    for text, written, key in zip(unknown, wanted.to_pylist(), folded.to_pylist(), strict=True):
+        found = alike.get(key, [])
+        names = [name for title, name in found if title == written] or [name for _, name in found]
+        if len(names) > 1:
+            some = ", ".join(map(repr, names[:_OFFERED]))
+            raise InputError(f"{len(names):,} resources have the title {text!r}. Give one's name instead: {some}.")
+        called[text] = names[0] if names else text
+    return [called.get(text, text) for text in texts]
+
+
+def read_names(path: StrPath) -> list[str]:
+    """A file with one name on each line."""
+    return [line for line in read_text(path).split("\n") if line.strip()]
+
+
+def read_text(path: StrPath) -> str:
+    with closing(Workspace()) as workspace, explained(str(path)):
+        return workspace.as_utf8(workspace.open_one(path), None).path.read_text("utf-8-sig")

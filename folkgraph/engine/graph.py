@@ -7,22 +7,26 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from folkgraph.data import Folksonomy, normalise
 from folkgraph.data.scored import Scored
+from folkgraph.engine import topics
 from folkgraph.engine.freshness import is_stale
 from folkgraph.engine.managed import Managed
 from folkgraph.engine.refresh import refresh_ranks
 from folkgraph.engine.reports import LoadReport, RankReport, Status
+from folkgraph.engine.snapshots import Snapshot, current_snapshot
 from folkgraph.errors import DatabaseError, InputError
 from folkgraph.progress import Progress, silent
 from folkgraph.settings import (
     DAMPING,
     KINDS,
     TOLERANCE,
+    TOPIC_NODES,
     VARIANT,
     Kind,
     Variant,
     check_k,
     check_kind,
     check_solver,
+    check_topic_name,
     check_variant,
 )
 from folkgraph.store import queries
@@ -31,10 +35,11 @@ from folkgraph.store.export import export
 from folkgraph.store.library import LibraryQuery, library
 from folkgraph.store.load import load
 from folkgraph.store.ranks import read_top
-from folkgraph.store.state import LastRanking, count, read_state, require_state
+from folkgraph.store.state import LastRanking, SavedTopic, count, read_state, require_state
+from folkgraph.store.statements import for_topic
 
 if TYPE_CHECKING:
-    from folkgraph.ranking import FolkRank
+    from folkgraph.ranking import FolkRank, Ranking
 
 TOP_K = 10
 Value = TypeVar("Value")
@@ -84,28 +89,73 @@ class Graph:
         )
 
     def ranker(
-        self, *, damping: float = DAMPING, variant: Variant = VARIANT, tolerance: float = TOLERANCE
+        self,
+        *,
+        damping: float = DAMPING,
+        variant: Variant = VARIANT,
+        tolerance: float = TOLERANCE,
+        max_age: float = 0,
+        times: bool = True,
     ) -> "FolkRank":
-        """A ranker over the assignments as they are now."""
+        """A ranker over `snapshot(max_age, times)`. It does not follow later writes; ask for another."""
         check_solver(damping, tolerance)
         check_variant(variant)
-        data = self.export(times=False, titles=False)
+        snapshot = self.snapshot(max_age=max_age, times=times)
         from folkgraph.ranking import FolkRank
 
-        return FolkRank(data, damping=damping, variant=variant, tolerance=tolerance)
+        return FolkRank(snapshot.data, damping, variant, tolerance, shelf=snapshot.files.shelf)
+
+    def snapshot(self, *, max_age: float = 0, times: bool = True) -> Snapshot:
+        """The assignments as they are now, or were up to `max_age` seconds ago. An export is faster without times."""
+        keep_case = require_state(self._database).keep_case
+        return current_snapshot(
+            self._database, keep_case=keep_case, times=times, max_age=max_age, progress=self._progress
+        )
+
+    def save_topic(
+        self,
+        name: str,
+        *,
+        keep: int | None = TOPIC_NODES,
+        damping: float = DAMPING,
+        variant: Variant = VARIANT,
+        tolerance: float = TOLERANCE,
+        **seeds: Any,
+    ) -> "Ranking":
+        """Store `FolkRank.topic(**seeds)` as `folkrank_<name>` on the best `keep` nodes of each label, or on all."""
+        check_topic_name(name)
+        if keep is not None:
+            check_k(keep)
+
+        def solve() -> tuple["FolkRank", "Ranking"]:
+            ranker = self.ranker(damping=damping, variant=variant, tolerance=tolerance, times=False)
+            return ranker, ranker.topic(**seeds)
+
+        require_state(self._database)
+        return topics.save_topic(self._database, name, solve, keep and int(keep), self._progress)
+
+    def drop_topic(self, name: str) -> None:
+        """Remove a saved topic, with its scores and indexes."""
+        topics.saved_topics(read_state(self._database), having=name)
+        topics.drop_topic(self._database, name, self._progress)
+
+    def topics(self) -> dict[str, SavedTopic]:
+        return topics.saved_topics(read_state(self._database))
 
     def export(self, *, times: bool = True, titles: bool = True) -> Folksonomy:
         """The stored assignments. It is faster without their times and titles."""
         keep_case = require_state(self._database).keep_case
         return export(self._database, keep_case=keep_case, times=times, titles=titles, progress=self._progress).data
 
-    def top(self, kind: Kind, k: int = TOP_K) -> list[Scored]:
-        """The best stored ranks of one kind."""
+    def top(self, kind: Kind, k: int = TOP_K, *, topic: str | None = None) -> list[Scored]:
+        """The best stored ranks of one kind, or its best scores in a saved topic."""
         check_kind(kind)
         check_k(k)
-        if require_state(self._database).ranking is None:
+        state = require_state(self._database)
+        topics.saved_topics(state, having=topic)
+        if state.ranking is None and topic is None:
             raise DatabaseError("The database has no ranks yet. Compute them with `folkgraph rank`.")
-        return read_top(self._database, kind, k)
+        return read_top(self._database, kind, k, topic)
 
     def titles(self, resources: Sequence[str]) -> dict[str, str]:
         """The titles of those of the resources that have one."""
@@ -129,6 +179,7 @@ class Graph:
         values = {**(parameters or {}), **named}
         if known := library().get(query):
             query, values = known.text, self._library_parameters(known, values)
+            query = for_topic(query, values["topic"]) if "topic" in values else query
         return queries.run_read_only(self._database, query, values)
 
     def _across_restart(self, work: Callable[[], Value]) -> Value:
@@ -149,8 +200,9 @@ class Graph:
                 "On the command line, give each as --param KEY=VALUE; k may be left out."
             )
         check_k(values["k"])
-        keep_case = require_state(self._database).keep_case
+        state = require_state(self._database)
+        topics.saved_topics(state, having=values.get("topic"))
         for kind in KINDS:
             if kind in values:
-                values[kind] = normalise(str(values[kind]), kind, keep_case=keep_case)
+                values[kind] = normalise(str(values[kind]), kind, keep_case=state.keep_case)
         return values

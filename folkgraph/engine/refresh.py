@@ -1,8 +1,10 @@
 """The main job: export, solve, write back."""
 
+from functools import partial
 from time import perf_counter
 
 from folkgraph.engine.reports import RankReport
+from folkgraph.engine.topics import refresh_topics
 from folkgraph.progress import Progress
 from folkgraph.settings import KINDS
 from folkgraph.store.database import Database
@@ -26,12 +28,14 @@ def refresh_ranks(database: Database, *, damping: float, tolerance: float, progr
         progress("Solving", 0, None)
         from folkgraph.ranking import FolkRank
 
-        ranking = FolkRank(data, damping=damping, tolerance=tolerance).rank()
+        ranker = FolkRank(data, damping=damping, tolerance=tolerance)
+        ranking = ranker.rank()
 
         writing = perf_counter()
         scores = {kind: ranking.scores(kind) for kind in KINDS}
         settings = {"damping": damping, "tolerance": tolerance, "error_bound": ranking.error_bound}
-        write_ranks(database, exported, scores, progress=progress, **settings)
+        topics = partial(refresh_topics, database, ranker, progress)
+        write_ranks(database, exported, scores, then=topics, progress=progress, **settings)
     ended = perf_counter()
     return RankReport(
         users=len(data.users),

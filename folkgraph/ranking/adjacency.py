@@ -47,7 +47,7 @@ class Adjacency(NamedTuple):
             building.copy_columns(users, user_ids, user_cursors, columns, weights)
 
         mirror = partial(building.copy_columns, resources, resource_ids, resource_cursors, columns, weights)
-        run_together([mirror, all_but_the_largest_part])
+        run_together(mirror, all_but_the_largest_part)
         return cls(starts, columns, weights, index_of)
 
     def row(self, node: int) -> tuple[Ids, Counts]:

@@ -23,12 +23,6 @@ class BestTags(NamedTuple):
     scores: Floats
     error_bound: float  # on each score
 
-    @classmethod
-    def first(cls, k: int, ids: Ids, scores: Floats, error_bound: float) -> "BestTags":
-        """Cut a row that `find_leaders` filled."""
-        count = min(k, np.count_nonzero(ids >= 0))
-        return cls(ids[:count], scores[:count], error_bound)
-
 
 def best_tags(system: System, requests: Sequence[Request], k: int, tolerance: float) -> list[BestTags]:
     """Stop once the gaps between the first k + 1 scores exceed twice the error bound, or that is within the tolerance.
@@ -48,8 +42,9 @@ def best_tags(system: System, requests: Sequence[Request], k: int, tolerance: fl
         find_leaders(system.degrees[system.tags], levels, layout.tag_ids, scores, ids)
         finite = np.maximum(scores, -2.0)  # below any score
         narrowest = (finite[:, :-1] - finite[:, 1:]).min(axis=1, initial=1.0, where=ids[:, :-1] >= 0)
-        return 2 * iteration.node_error() <= np.maximum(narrowest, tolerance)
+        return np.less_equal(2 * iteration.node_error(), np.maximum(narrowest, tolerance))
 
     iteration.run(is_proven, tolerance)
     bounds = iteration.node_error().ravel().tolist()
-    return [BestTags.first(k, ids[lane], scores[lane], bounds[lane]) for lane in range(len(requests))]
+    counts = (ids[: len(requests), :-1] >= 0).sum(axis=1).tolist()
+    return [BestTags(ids[lane, :count], scores[lane, :count], bounds[lane]) for lane, count in enumerate(counts)]

@@ -14,6 +14,7 @@ from folkgraph.data.scored import Scored
 from folkgraph.errors import InputError
 from folkgraph.ranking.exact import Request
 from folkgraph.ranking.explanation import NEIGHBOURS, Explainer, Explanation
+from folkgraph.ranking.graph import INNER_KINDS, Graph
 from folkgraph.ranking.kernels.lanes import Floats
 from folkgraph.ranking.model import Model, blocks
 from folkgraph.ranking.results import Ranking, Recommendation
@@ -60,15 +61,21 @@ class FolkRank:
             raise InputError(f"FolkRank takes a Folksonomy, not {type(data).__name__}. Make one with folkgraph.read().")
         if not len(data):
             raise InputError("There are no assignments to rank. Load some first.")
-        self.data, self.damping, self.variant, self.tolerance = data, damping, variant, tolerance
+        self.data, self.damping, self.variant, self.tolerance = data, float(damping), variant, float(tolerance)
         self.resolver = Resolver(data, aliases or {})
-        self.model = Model(data, damping, tolerance, shelf)
+        graph = Graph.from_arrays(shelf("graph", lambda: Graph.of(data).arrays()))
+        self.model = Model(graph, damping, tolerance, shelf)
 
-    def using(self, variant: Variant) -> "FolkRank":
-        """A ranker for another variant, which shares all of this one's memory."""
+    def using(self, variant: Variant, *, damping: float | None = None, tolerance: float | None = None) -> "FolkRank":
+        """A ranker with other settings, which shares this one's graph."""
         check_variant(variant)
         twin = copy(self)
         twin.variant = variant
+        twin.damping = self.damping if damping is None else damping
+        twin.tolerance = self.tolerance if tolerance is None else tolerance
+        if (twin.damping, twin.tolerance) != (self.damping, self.tolerance):
+            check_solver(twin.damping, twin.tolerance)
+            twin.model = Model(self.model.graph, twin.damping, twin.tolerance, self.model.shelf)
         return twin
 
     def adjacency(self) -> "csr_array[np.int32]":
@@ -89,6 +96,11 @@ class FolkRank:
         shares = layout.degrees / layout.degrees.sum()
         return Ranking(self.resolver, {kind: layout.by_id(kind, shares) for kind in KINDS}, (), 0.0, 0)
 
+    def compare(self, topic: Ranking) -> dict[str, Ranking]:
+        """What FolkRank is meant to improve on, for the same seeds."""
+        adapted = self.using("adapted-pagerank").rank_seeds(topic.seeds)
+        return {"adapted-pagerank": adapted, "degree": replace(self.degrees(), seeds=topic.seeds)}
+
     def topic(
         self, *, tags: Weighted = None, users: Weighted = None, resources: Weighted = None, title: str | None = None
     ) -> Ranking:
@@ -99,7 +111,8 @@ class FolkRank:
         """The ranking for another one's `seeds`."""
         layout = self.model.layout
         preference = preference_for(layout, seeds, self.variant)
-        solution = spread(self.model.system, preference, tolerance=self.tolerance, start=start and self._carried(start))
+        guess = None if start is None else self._carried(start)
+        solution = spread(self.model.system, preference, tolerance=self.tolerance, start=guess)
         scores = {kind: layout.by_id(kind, solution.weights) for kind in KINDS}
         return Ranking(self.resolver, scores, seeds, solution.error_bound, solution.sweeps)
 
@@ -197,8 +210,8 @@ class FolkRank:
     def _carried(self, earlier: Ranking) -> Floats:
         """Another ranking's weights on our inner nodes, and a share by degree on the new ones."""
         layout = self.model.layout
-        weights = layout.degrees[: layout.inner] / layout.degrees.sum()
-        for kind in ("tag", "user"):
+        weights: Floats = layout.degrees[: layout.inner] / layout.degrees.sum()
+        for kind in INNER_KINDS:
             ids = self.data.names(kind).find_all(earlier.data.names(kind).array)
             weights[layout.node_of[layout.span(kind)][ids[ids >= 0]]] = earlier.scores(kind)[ids >= 0]
         return weights

@@ -1,7 +1,6 @@
 """The folksonomy's graph, laid out for the solver."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +14,8 @@ from folkgraph.ranking.kernels.rows import Rows
 from folkgraph.ranking.shelf import Arrays
 from folkgraph.ranking.threads import run_together
 from folkgraph.settings import Kind
+
+INNER_KINDS: tuple[Kind, ...] = ("tag", "user")
 
 
 @dataclass(frozen=True)
@@ -76,10 +77,8 @@ class Graph:
         layout = Layout(tags, users, degrees, node_of, tag_order.astype(np.int32))
 
         resource_rows, user_rows = run_together(
-            [
-                partial(_resource_rows, data, layout, of_resource[:, 0] + of_resource[:, 1]),
-                lambda: _merged(layout, "user", starts_of(of_user), node_of.take(data.tag_ids)),
-            ]
+            lambda: _resource_rows(data, layout, of_resource[:, 0] + of_resource[:, 1]),
+            lambda: _merged(layout, "user", starts_of(of_user), node_of.take(data.tag_ids)),
         )
         return cls(layout, user_rows, resource_rows)
 

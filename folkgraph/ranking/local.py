@@ -11,63 +11,77 @@ from folkgraph.ranking.adjacency import Adjacency
 from folkgraph.ranking.exact import BestTags, Request
 from folkgraph.ranking.kernels import push
 from folkgraph.ranking.kernels.lanes import Floats
-from folkgraph.ranking.kernels.leaders import find_leaders
+from folkgraph.ranking.kernels.leaders import to_scores
 from folkgraph.ranking.preference import Preference
 from folkgraph.ranking.shelf import Arrays, Shelf
 from folkgraph.ranking.solver import spread
 from folkgraph.ranking.system import Over, System
+from folkgraph.settings import KINDS
 
-MOST_ENTRIES = 500_000  # of the adjacency, read for one query
-FIRST_THRESHOLD = 1e-4  # of the seeds' weight
-REFINEMENT = 4
-SAFETY = 2.0
+# For each round: the share of the seeds' weight that must be pending for each entry of a node's row, for a push.
+THRESHOLDS = (1e-5, 2.5e-6, 6e-7)
+MOST_ENTRIES = 400_000  # of the adjacency, pushed along for one query
+RUNNERS_UP = 7
 
 
 class LocalSolver:
-    """Forward push, with the weight that is still on its way spread by degree.
+    """Forward push, with the weight that is still pending spread by degree.
 
-    It pushes further while the last round moved the leading scores by more than the gap at the end of the list allows.
+    Most of that guess's error is weight on its way back to where it came from, so the leading tags then pull their
+    neighbours' pending weight exactly. Another round follows while that correction is large beside the list's last gap.
     """
 
     def __init__(self, system: System, adjacency: Adjacency, tolerance: float, shelf: Shelf) -> None:
         self._system, self._adjacency, self._tolerance, self._shelf = system, adjacency, tolerance, shelf
-        self._tag_degrees = system.layout.by_id("tag", system.degrees)
+        self._rows = adjacency.starts, adjacency.columns, adjacency.weights
+        self._degrees, return_chances = shelf("returns", self._degrees_and_return_chances)
+        self._echo = 1 / (1 - system.damping**2 * return_chances)  # a tag's visits for each arrival
         self._backgrounds: dict[Over, Arrays] = {}
         self._of_thread = threading.local()
 
     def best_tags(self, request: Request, k: int) -> BestTags:
-        layout, preference = self._system.layout, request.preference
-        if not hasattr(self._of_thread, "frontier"):
-            self._of_thread.frontier = push.Frontier.for_nodes(len(layout.degrees))
-        frontier: push.Frontier = self._of_thread.frontier
-        try:
-            used = self._seed(frontier, preference, k + 1 + len(request.left_out))
-            threshold, budget = FIRST_THRESHOLD * sum(preference.seeds.values()), MOST_ENTRIES
-            before = np.empty(0)
-            while True:
-                used, budget = push.push(*self._adjacency[:3], frontier, used, self._system.damping, threshold, budget)
-                tags, estimates = self._estimates(frontier, used, request)
-                shape = 1, min(k, layout.tags) + 1
-                scores, ids = np.empty(shape), np.empty(shape, np.int32)
-                find_leaders(np.ones(len(tags)), estimates[:, None], tags, scores, ids)
-                error_bound = self._system.damping * frontier.pending[1 : used + 1].sum() + self._tolerance
-                if budget < MOST_ENTRIES // 8 or threshold * MOST_ENTRIES <= self._tolerance:
-                    break
-                if len(before) and self._settled(before, estimates, scores[0]):
-                    break
-                before, threshold = estimates, threshold / REFINEMENT
-        except BaseException:
-            del self._of_thread.frontier  # which slots it holds is unknown
-            raise
+        layout, damping, k = self._system.layout, self._system.damping, min(k, self._system.layout.tags)
+        # Taken out while in use, so that an interrupted query leaves no weight behind for the next.
+        frontier = vars(self._of_thread).pop("frontier", None) or push.Frontier.for_nodes(len(layout.degrees))
+        used = self._seed(frontier, request.preference, k + 1 + len(request.left_out))
+        seeded, budget = sum(request.preference.seeds.values()), MOST_ENTRIES
+        for threshold in THRESHOLDS:
+            used, budget = push.push(*self._rows, frontier, used, damping, threshold * seeded, budget)
+            pending = float(frontier.pending[1 : used + 1].sum())
+            ids, scores, corrections = self._leaders(frontier, used, pending, request, k + RUNNERS_UP, 0.4 / threshold)
+            if len(ids) <= k or scores[k - 1] - scores[k] >= np.abs(corrections[k - 1 : k + 2]).max():
+                break
         frontier.slot_of[frontier.nodes[1 : used + 1]] = 0
-        return BestTags.first(k, ids[0], scores[0], float(error_bound))
+        self._of_thread.frontier = frontier
+        return BestTags(ids[:k], scores[:k], damping * pending + self._tolerance)
 
-    def _settled(self, before: Floats, estimates: Floats, leading: Floats) -> bool:
-        leaders = best(estimates, len(leading) + 5)
-        if leading[-1] == -np.inf or leaders.max() >= len(before):
-            return False
-        moves = estimates[leaders] - before[leaders]
-        return bool(leading[-2] - leading[-1] > SAFETY * np.abs(moves).max())
+    def _leaders(
+        self, frontier: push.Frontier, used: int, pending: float, request: Request, count: int, longest_row: float
+    ) -> tuple[Ids, Floats, Floats]:
+        """The ids and scores of the best tags, best first, and how far the pull moved each."""
+        system, preference, damping = self._system, request.preference, self._system.damping
+        tags, passed, waiting = push.weight_at_tags(frontier, used, system.layout.users, system.layout.tags)
+        shares = self._degrees[system.layout.users + tags] / system.degree_of_a_kind
+        certain = (1 - damping) * (passed + waiting)
+        guessed = (1 - damping) * waiting * (self._echo[tags] - 1)
+        on_tags = system.total_weight(Preference(preference.seeds), "tag")
+        guessed += (on_tags - certain.sum() - guessed.sum()) * shares
+        certain += preference.evenly * self._background(preference.over)[0][tags]
+        certain += preference.by_degree / len(KINDS) * shares
+        for id_ in request.left_out:
+            certain[tags == id_] = -np.inf
+
+        leaders = best(certain + guessed, count)
+        ids, nodes = tags[leaders], system.layout.users + tags[leaders]
+        short = frontier.lengths[frontier.slot_of[nodes]] <= longest_row
+        expected = (pending - waiting.sum()) / 2 * shares[leaders[short]]
+        corrections = np.zeros(len(ids))
+        corrections[short] = push.pull(*self._rows, self._degrees, frontier, nodes[short]) - expected
+        corrections *= (1 - damping) * damping * self._echo[ids]
+        scores = certain[leaders] + np.clip(guessed[leaders] + corrections, 0, damping * pending)
+        to_scores(np.ones(len(scores)), scores)
+        order = np.lexsort((ids, -scores))
+        return ids[order], scores[order], corrections[order]
 
     def _seed(self, frontier: push.Frontier, preference: Preference, wanted: int) -> int:
         """Also enter, with no weight, the tags that would lead among those that no push reaches."""
@@ -79,16 +93,11 @@ class LocalSolver:
         weights = np.concatenate([list(preference.seeds.values()), np.zeros(len(bystanders))])
         return push.receive(self._adjacency.starts, frontier, 0, nodes, weights, 1.0)
 
-    def _estimates(self, frontier: push.Frontier, used: int, request: Request) -> tuple[Ids, Floats]:
-        system, preference = self._system, request.preference
-        tags, scores = push.arrived_at_tags(frontier, used, system.layout.users, system.layout.inner)
-        scores *= 1 - system.damping
-        seeded = Preference(preference.seeds, by_degree=preference.by_degree)
-        level = system.mean_levels([seeded], "tag")[0] - scores.sum() / system.degree_of_a_kind
-        scores += level * self._tag_degrees[tags] + preference.evenly * self._background(preference.over)[0][tags]
-        for id_ in request.left_out:
-            scores[tags == id_] = -np.inf
-        return tags, scores
+    def _degrees_and_return_chances(self) -> Arrays:
+        layout = self._system.layout
+        degrees = np.empty(len(layout.degrees))
+        degrees[self._adjacency.index_of] = layout.degrees
+        return degrees, push.return_chances(*self._rows, degrees, layout.users, layout.inner)
 
     def _background(self, over: Over) -> Arrays:
         """The tags' weights for an even preference, and the tags' ids in rising order of that."""

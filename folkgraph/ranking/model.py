@@ -1,10 +1,9 @@
-"""Everything that is derived from one folksonomy at one damping, each part when it is first needed."""
+"""Everything that is derived from one graph at one damping, each part when it is first needed."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TypeVar
 
-from folkgraph.data import Folksonomy
 from folkgraph.ranking.adjacency import Adjacency
 from folkgraph.ranking.exact import BestTags, Request, best_tags
 from folkgraph.ranking.graph import Graph
@@ -21,26 +20,25 @@ Item = TypeVar("Item")
 class Model:
     """Threads that race for a missing part each make an equal one. That needs no lock, which a fork could inherit."""
 
-    def __init__(self, data: Folksonomy, damping: float, tolerance: float, shelf: Shelf) -> None:
-        self.graph = Graph.from_arrays(shelf("graph", lambda: Graph.of(data).arrays()))
-        self.layout = self.graph.layout
+    def __init__(self, graph: Graph, damping: float, tolerance: float, shelf: Shelf) -> None:
+        self.graph, self.layout = graph, graph.layout
         self.system = System(self.layout, ThreadedProducts(self.graph, THREADS), damping)
         # Bulk work gives each thread a block of its own, which shares nothing and waits for nobody.
         self.serial_system = self.system.through(ThreadedProducts(self.graph, 1))
-        self.tolerance, self._shelf = tolerance, shelf
+        self.tolerance, self.shelf = tolerance, shelf
         self._adjacency: Adjacency | None = None
         self._local: LocalSolver | None = None
 
     @property
     def adjacency(self) -> Adjacency:
         if self._adjacency is None:
-            self._adjacency = Adjacency(*self._shelf("adjacency", lambda: Adjacency.of(self.graph)))
+            self._adjacency = Adjacency(*self.shelf("adjacency", lambda: Adjacency.of(self.graph)))
         return self._adjacency
 
     @property
     def local(self) -> LocalSolver:
         if self._local is None:
-            self._local = LocalSolver(self.system, self.adjacency, self.tolerance, self._shelf)
+            self._local = LocalSolver(self.system, self.adjacency, self.tolerance, self.shelf)
         return self._local
 
     def best_tags(self, requests: list[Request], k: int, *, fast: bool = False, serial: bool = False) -> list[BestTags]:

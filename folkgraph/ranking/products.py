@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Protocol
+from typing import Protocol, cast
 
 from folkgraph.ranking.graph import Graph
 from folkgraph.ranking.kernels import rows
@@ -38,7 +38,7 @@ class ThreadedProducts:
         self.resource_row = graph.resource_rows.row
 
     def gather(self, kind: Kind, scale: float, source: Floats, into: Floats) -> None:
-        run_together([partial(rows.gather, part, scale, source, into[span]) for span, part in self._parts[kind]])
+        run_together(*[partial(rows.gather, part, scale, source, into[span]) for span, part in self._parts[kind]])
 
     def scatter(self, kind: Kind, scale: float, source: Floats, into: Floats) -> None:
         _add_up([partial(rows.scatter, part, scale, source[span]) for span, part in self._parts[kind]], into)
@@ -55,5 +55,5 @@ def _add_up(jobs: list[Callable[[Floats], None]], into: Floats) -> None:
         job(own)
         return own
 
-    for own in run_together([partial(jobs[0], into), *(partial(aside, job) for job in jobs[1:])])[1:]:
-        into += own
+    for own in run_together(partial(jobs[0], into), *[partial(aside, job) for job in jobs[1:]])[1:]:
+        into += cast(Floats, own)

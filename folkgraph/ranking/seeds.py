@@ -2,18 +2,16 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any, NamedTuple
 
 from folkgraph.data import Folksonomy, normalise
 from folkgraph.data.lookup import unknown_name
 from folkgraph.errors import InputError
-from folkgraph.settings import Kind
+from folkgraph.settings import Kind, check_weight
 
 Name = str | int
 Weighted = Mapping[str, float] | Mapping[int, float] | Iterable[Name] | Name | None
-
-LARGEST_WEIGHT = 1e100  # so that weight · nodes stays finite
 
 
 class Seed(NamedTuple):
@@ -71,8 +69,7 @@ class Resolver:
         weights: dict[tuple[Kind, int], float] = {}
         for kind, names in given.items():
             for name, weight in _weighted(names):
-                if not (isinstance(weight, Real) and 0 < weight <= LARGEST_WEIGHT):
-                    raise InputError(f"The weight of {name!r} must be a finite number above 0, not {weight!r}.")
+                check_weight(name, weight)
                 node = kind, self.require(kind, name)
                 weights[node] = weights.get(node, 0) + float(weight) if isinstance(names, Mapping) else 1.0
         for id_ in self._title_tags(title):

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from folkgraph.errors import ConvergenceError
+from folkgraph.ranking.graph import INNER_KINDS
 from folkgraph.ranking.kernels import vectors
 from folkgraph.ranking.kernels.lanes import Floats, zeros
 from folkgraph.ranking.kernels.leaders import NOISE_BITS
@@ -55,7 +56,8 @@ class Iteration:
         self.sweeps = 0
         if start is not None:
             self._start_from(start)
-        for kind, span in (("tag", system.tags), ("user", system.users)):
+        for kind in INNER_KINDS:
+            span = system.layout.span(kind)
             vectors.set_mean(system.degrees[span], system.mean_levels(preferences, kind), self.levels[span])
             vectors.set_mean(system.degrees[span], self._nothing, self._residual[span])
         self._advance(self._nothing)
@@ -91,7 +93,7 @@ class Iteration:
         return self._residual_norm / 2 / (1 - damping**2 / (2 - damping)) + self._rounding()
 
     def _rounding(self) -> float:
-        return EPSILON * (2**NOISE_BITS + (8 + math.sqrt(self._system.longest_sum)) / (1 - self._system.damping))
+        return EPSILON * ((1 << NOISE_BITS) + (8 + math.sqrt(self._system.longest_sum)) / (1 - self._system.damping))
 
     def _turn(self, keep: Floats) -> None:
         system, users = self._system, self._system.users

@@ -50,18 +50,16 @@ class System:
             vectors.add_multiple(self._even_side(over), for_each_query(factors), side)
         return side
 
-    def mean_levels(self, preferences: Sequence[Preference], kind: Kind) -> Floats:
+    def total_weight(self, preference: Preference, kind: Kind) -> float:
         """A kind's total weight has a closed form, since every node sends half of its weight to each other kind."""
         span, half = self.layout.span(kind), self.damping / 2
+        seeded = sum(weight for node, weight in preference.seeds.items() if span.start <= node < span.stop)
+        own = seeded + preference.evenly * self._share(preference.over, kind)
+        everywhere = sum(preference.seeds.values()) + preference.evenly
+        return ((1 - self.damping) * own + half * everywhere) / (1 + half) + preference.by_degree / len(KINDS)
 
-        def mean_level(preference: Preference) -> float:
-            seeded = sum(weight for node, weight in preference.seeds.items() if span.start <= node < span.stop)
-            own = seeded + preference.evenly * self._share(preference.over, kind)
-            everywhere = sum(preference.seeds.values()) + preference.evenly
-            weight = ((1 - self.damping) * own + half * everywhere) / (1 + half) + preference.by_degree / len(KINDS)
-            return weight / self.degree_of_a_kind
-
-        return for_each_query([mean_level(preference) for preference in preferences])
+    def mean_levels(self, preferences: Sequence[Preference], kind: Kind) -> Floats:
+        return for_each_query([self.total_weight(each, kind) / self.degree_of_a_kind for each in preferences])
 
     def weights(self, preference: Preference, inner_levels: Floats) -> Floats:
         """w on all nodes, from the levels of the inner ones."""

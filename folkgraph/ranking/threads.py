@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import TypeVar
@@ -24,7 +24,7 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=pool.cache_clear)  # a child inherits the pool but none of its threads
 
 
-def run_together(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
+def run_together(*jobs: Callable[[], Result]) -> list[Result]:
     """Run jobs side by side. The caller takes the first, and any that a busy pool has not begun by then."""
     handed_over = [(job, pool().submit(job)) for job in jobs[1:]]
     return [jobs[0](), *(job() if future.cancel() else future.result() for job, future in handed_over)]

@@ -26,13 +26,17 @@ def fingerprint(data: Folksonomy) -> str:
     return digest.hexdigest()
 
 
-def moment(database: Database) -> tuple[str, str] | None:
-    """The database's id, and a value that stays the same while nothing commits. Take it before the read it vouches for.
+def database_id(database: Database) -> str:
+    return str(database.read(statement("identify"))[0]["id"])
+
+
+def moment(database: Database) -> str | None:
+    """A value that stays the same while nothing commits. Take it before the read that it vouches for.
 
     None where the server will not say when it started: a restored backup repeats bookmarks.
     """
     try:
-        (server,) = database.read(statement("identify"))
+        (server,) = database.read(statement("read_start_time"))
     except (DatabaseError, InputError, ValueError):
         return None
-    return server["id"], f"{server['started']} {database.bookmark()}"
+    return f"{server['started']} {database.bookmark()}"

@@ -1,7 +1,7 @@
 """Stored ranks, written so that a finished ranking is whole and an unfinished one shows."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from folkgraph.settings import KINDS, Kind
 from folkgraph.store.database import Database, Transaction, in_parallel
 from folkgraph.store.export import Export
 from folkgraph.store.fingerprint import fingerprint
-from folkgraph.store.statements import statement
+from folkgraph.store.statements import for_topic, statement
 
 BATCH_SIZE = 20_000
 
@@ -29,9 +29,13 @@ def write_ranks(
     damping: float,
     tolerance: float,
     error_bound: float,
+    then: Callable[[], None] = lambda: None,
     progress: Progress = silent,
 ) -> None:
-    """`scores` are parallel to the exported names. A node with no assignment loses its rank."""
+    """`scores` are parallel to the exported names. A node with no assignment loses its rank.
+
+    `then` writes whatever else must be there before the ranking counts as finished.
+    """
     run = secrets.token_hex(16)
     database.write(statement("begin_ranking"), run=run)
 
@@ -42,13 +46,15 @@ def write_ranks(
     work = [(kind, rows) for kind in KINDS for rows in _rows(exported, kind, scores[kind]).to_batches(BATCH_SIZE)]
     for done, _ in enumerate(in_parallel(write, work), 1):
         progress("Writing ranks", done, len(work))
+    then()
     ranking = {"damping": float(damping), "tolerance": float(tolerance), "errorBound": float(error_bound)}
     finished = {**ranking, "fingerprint": fingerprint(exported.data)}
     _write_as(run, database, statement("finish_ranking"), {"ranking": finished})
 
 
-def read_top(database: Database, kind: Kind, k: int) -> list[Scored]:
-    found = database.read(statement("read_top", kind), k=min(int(k), 2**31 - 1))
+def read_top(database: Database, kind: Kind, k: int, topic: str | None = None) -> list[Scored]:
+    query = for_topic(statement("read_topic_top", kind), topic) if topic else statement("read_top", kind)
+    found = database.read(query, k=min(int(k), 2**31 - 1))
     return sorted((Scored(*record) for record in found), key=lambda scored: (-scored.score, scored.name))
 
 

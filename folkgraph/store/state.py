@@ -1,11 +1,13 @@
 """The `(:FolkGraph)` node and the schema: what makes a database a store of ours."""
 
+import json
 import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 from folkgraph.errors import DatabaseError, InputError
+from folkgraph.settings import Kind, Variant
 from folkgraph.store.database import Database
 from folkgraph.store.statements import statement
 
@@ -37,10 +39,21 @@ class LastRanking:
 
 
 @dataclass(frozen=True)
+class SavedTopic:
+    name: str
+    seeds: list[tuple[Kind, str, float]]  # each with its name and weight
+    variant: Variant
+    damping: float
+    tolerance: float
+    keep: int | None  # how many nodes of each label get a score; None for all
+
+
+@dataclass(frozen=True)
 class State:
     keep_case: bool
     ranking: LastRanking | None
     fingerprint: str | None  # of the assignments that the stored ranks are for; None until a write-back has finished
+    topics: dict[str, SavedTopic]
 
 
 def first_state(*, keep_case: bool) -> dict[str, Any]:
@@ -119,4 +132,7 @@ def _parse(properties: dict[str, Any]) -> State:
             error_bound=properties["errorBound"],
             partly_overwritten="fingerprint" not in properties,
         )
-    return State(properties["keepCase"], ranking, properties.get("fingerprint"))
+    topics = [SavedTopic(**json.loads(definition)) for definition in properties.get("topics", [])]
+    return State(
+        properties["keepCase"], ranking, properties.get("fingerprint"), {topic.name: topic for topic in topics}
+    )

@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-from folkgraph.settings import Kind
+from folkgraph.settings import Kind, check_topic_name
 
 _PACKAGE = Path(__file__).parents[1]
 # Inside the package in a wheel, and beside it in a checkout.
@@ -16,6 +16,12 @@ def label(kind: Kind) -> str:
 
 @cache
 def statement(name: str, kind: Kind | None = None) -> str:
-    """A statement of `cypher/store`. The kind's label replaces `:Kind`, since a label parameter would use no index."""
+    """A statement of `cypher/store`. The kind's label replaces `Kind`, since a label parameter would use no index."""
     text = (CYPHER / "store" / f"{name}.cypher").read_text(encoding="utf-8")
-    return text.replace(":Kind", f":{label(kind)}") if kind else text
+    return text.replace("Kind", label(kind)) if kind else text
+
+
+def for_topic(text: str, topic: str) -> str:
+    """A statement with the topic's name in its property key, since a key given as a parameter would use no index."""
+    check_topic_name(topic)
+    return text.replace("folkrank_TOPIC", f"folkrank_{topic}")

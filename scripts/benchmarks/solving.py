@@ -16,10 +16,11 @@ def solves(data: Folksonomy) -> Iterator[list[str]]:
     peers = Peers(data)
     uniform = np.full(peers.size, 1 / peers.size)
     exact = peers.exact(uniform)
-    graph = FolkRank(data).graph
+    graph = FolkRank(data).model.graph.arrays()
 
     def ours() -> np.ndarray:
-        ranking = FolkRank(data, graph=graph).rank()  # a new ranker, so that nothing is left from the call before
+        # A new ranker on the same graph, so that nothing is left from the call before.
+        ranking = FolkRank(data, shelf=lambda name, compute: graph).rank()
         return np.concatenate([ranking.scores(kind) for kind in KINDS])
 
     solvers = {name: partial(solve, uniform) for name, solve in peers.calibrated(uniform).items()}

@@ -78,12 +78,39 @@ def push(
 
 
 @kernel
-def arrived_at_tags(frontier: Frontier, used: int, first_tag: int, end: int) -> tuple[Ids, Floats]:
-    """The ids of the tags that were reached, and all the weight that arrived at each."""
-    ids, weights = np.empty(used, np.int32), np.empty(used)
+def weight_at_tags(frontier: Frontier, used: int, first_tag: int, tags: int) -> tuple[Ids, Floats, Floats]:
+    """The ids of the tags that were reached, with the weight that each has passed on and has pending."""
+    ids, passed, pending = np.empty(used, np.int32), np.empty(used), np.empty(used)
     count = 0
     for slot in range(1, used + 1):
-        node = frontier.nodes[slot]
-        ids[count], weights[count] = node - first_tag, frontier.passed[slot] + frontier.pending[slot]
-        count += (node >= first_tag) & (node < end)
-    return ids[:count], weights[:count]
+        id_ = frontier.nodes[slot] - first_tag
+        ids[count], passed[count], pending[count] = id_, frontier.passed[slot], frontier.pending[slot]
+        count += (id_ >= 0) & (id_ < tags)
+    return ids[:count], passed[:count], pending[:count]
+
+
+@kernel
+def pull(
+    starts: NDArray[np.uint64], columns: Ids, weights: Ids, degrees: Floats, frontier: Frontier, nodes: Ids
+) -> Floats:
+    """What each of `nodes` would receive if all pending weight moved one step, undamped."""
+    slot_of, _, _, pending, _ = frontier
+    received = np.zeros(len(nodes))
+    for position in range(len(nodes)):
+        for entry in range(starts[nodes[position]], starts[nodes[position] + 1]):
+            neighbour = np.uint32(columns[entry])
+            if slot_of[neighbour]:
+                received[position] += weights[entry] * pending[slot_of[neighbour]] / degrees[neighbour]
+    return received
+
+
+@kernel
+def return_chances(
+    starts: NDArray[np.uint64], columns: Ids, weights: Ids, degrees: Floats, first: int, end: int
+) -> Floats:
+    """The chance that a walk from a node is back after two steps, for the nodes from `first` up to `end`."""
+    chances = np.zeros(end - first)
+    for node in range(first, end):
+        for entry in range(starts[node], starts[node + 1]):
+            chances[node - first] += float(weights[entry]) ** 2 / (degrees[columns[entry]] * degrees[node])
+    return chances

@@ -1,0 +1,115 @@
+"""`folkgraph recommend`."""
+
+import csv
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from folkgraph.cli.explanations import print_explanations
+from folkgraph.cli.options import AsJson, Damping, Explain, K, Tolerance
+from folkgraph.cli.output import note, print_json, progress_bars, visible
+from folkgraph.cli.ranker import Data, MaxAge, VariantOption, open_ranker
+from folkgraph.cli.rankings import print_rankings
+from folkgraph.cli.reading import Reading, with_reading_options
+from folkgraph.settings import DAMPING, TOLERANCE, VARIANT
+
+if TYPE_CHECKING:
+    from folkgraph.data import Queries
+    from folkgraph.ranking import FolkRank, Recommendation
+
+_APPROXIMATE = "This is approximate: --fast looks only at the neighbourhood of the seeds."
+
+
+@with_reading_options
+def recommend(
+    user: Annotated[str | None, typer.Option(metavar="NAME", help="Who is tagging.")] = None,
+    resource: Annotated[str | None, typer.Option(metavar="NAME", help="What is tagged, by name or title.")] = None,
+    tag: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A tag typed so far. Repeatable.")] = None,
+    title: Annotated[str | None, typer.Option(metavar="TEXT", help="Its words that are tags become seeds.")] = None,
+    batch: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A table of user, resource and optionally time and title.")
+    ] = None,
+    k: K = 5,
+    fast: Annotated[
+        bool, typer.Option("--fast", help="Approximate, at a cost that the graph's size leaves alone.")
+    ] = False,
+    explain: Explain = False,
+    variant: VariantOption = VARIANT,
+    damping: Damping = DAMPING,
+    tolerance: Tolerance = TOLERANCE,
+    data: Data = None,
+    max_age: MaxAge = 0,
+    as_json: AsJson = False,
+    *,
+    reading: Reading,
+) -> None:
+    """Suggest tags for a user and a resource, new ones included."""
+    single = any(value is not None for value in (user, resource, tag, title))
+    if batch and (single or explain):
+        raise typer.BadParameter("--batch takes its posts from the file, and does not go with --explain.")
+    if not (batch or single):
+        raise typer.BadParameter("Name a post with --user and --resource, or many with --batch FILE.")
+    if fast and explain:
+        raise typer.BadParameter("--explain takes exact solves, so it does not go with --fast.")
+    queries = reading.read_queries(batch) if batch else None
+    ranker = open_ranker(data, reading, damping=damping, tolerance=tolerance, variant=variant, max_age=max_age)
+    if fast:
+        note(_APPROXIMATE)
+    if queries is not None:
+        _print_batch(queries, _recommend_all(ranker, queries, k, fast), as_json)
+        return
+    from folkgraph.data.lookup import resources_called
+
+    (resource,) = resources_called(ranker.data, [resource or ""])
+    _print_one(ranker.recommend(user, resource, k, tags=tag or (), title=title, fast=fast, explain=explain), as_json)
+
+
+def _print_one(recommendation: "Recommendation", as_json: bool) -> None:
+    from folkgraph.engine.documents import recommendation_document
+
+    for kind, name in recommendation.unknown:
+        note(f"The {kind} {name!r} is unknown, so it played no part.")
+    if recommendation.is_global:
+        note("Nothing about this post is known, so these are the globally best tags.")
+    if as_json:
+        print_json(recommendation_document(recommendation))
+    else:
+        print_rankings({"tag": recommendation})
+        print_explanations(recommendation.explanations)
+
+
+def _recommend_all(ranker: "FolkRank", queries: "Queries", k: int, fast: bool) -> Iterator["Recommendation"]:
+    from folkgraph.data.lookup import resources_called
+    from folkgraph.ranking import Query
+
+    resources = resources_called(ranker.data, queries.resources)
+    rows = zip(queries.users, resources, queries.titles or [""] * len(queries), strict=True)
+    results = ranker.recommend_many((Query(user, resource, (), title) for user, resource, title in rows), k, fast=fast)
+    incomplete = 0
+    with progress_bars(wanted=not sys.stdout.isatty()) as progress:
+        for done, recommendation in enumerate(results, 1):
+            incomplete += bool(recommendation.unknown)
+            progress("Recommending", done, len(queries))
+            yield recommendation
+    if incomplete:
+        note(f"{incomplete:,} of {len(queries):,} rows have an unknown user or resource, which played no part.")
+
+
+def _print_batch(queries: "Queries", recommendations: Iterable["Recommendation"], as_json: bool) -> None:
+    """JSON Lines or CSV: an aligned table would have to wait for the last row."""
+    from folkgraph.data import formula_safe
+    from folkgraph.engine.documents import recommendation_document
+
+    table = csv.writer(sys.stdout, lineterminator="\n")
+    if not as_json:
+        table.writerow(["user", "resource", "position", "tag", "score"])
+    for recommendation, user, resource in zip(recommendations, queries.users, queries.resources, strict=True):
+        if as_json:
+            print_json({"user": user, "resource": resource, **recommendation_document(recommendation)})
+            continue
+        for position, (name, score) in enumerate(recommendation, 1):
+            cells = [formula_safe(visible(text)) for text in (user, resource, name)]
+            table.writerow([*cells[:2], position, cells[2], f"{score:.6g}"])

@@ -1,0 +1,119 @@
+"""A copy of the store on disk, so that a command does not export again while the database is unchanged."""
+
+import hashlib
+import json
+import shutil
+import time
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from folkgraph.data import Folksonomy, Names
+from folkgraph.engine.array_files import ArrayFiles, Arrays
+from folkgraph.progress import Progress
+from folkgraph.settings import KINDS, home
+from folkgraph.store.database import Database
+from folkgraph.store.export import export
+from folkgraph.store.fingerprint import database_id, fingerprint, moment
+
+# Raise it when any array that is saved, or that a ranker derives, changes its meaning.
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    data: Folksonomy
+    fingerprint: str
+    checked_at: float  # when the database last held exactly this, in seconds since 1970
+    files: ArrayFiles  # for what a ranker derives from these assignments
+
+
+@dataclass(frozen=True)
+class _Record:
+    """What the last export found."""
+
+    version: int
+    moment: str | None
+    checked_at: float
+    fingerprint: str
+    group: str  # the name of the data's arrays, which also depend on times and titles
+    with_times: bool
+
+
+def current_snapshot(
+    database: Database, *, keep_case: bool, times: bool, max_age: float, progress: Progress
+) -> Snapshot:
+    """The saved one if nothing has committed since or it is under `max_age` seconds old, or else a new export."""
+    folder = snapshot_folder(database)
+    checked_at, now = time.time(), moment(database)
+    if (record := _read_record(folder)) and (record.with_times or not times):
+        unchanged = now is not None and now == record.moment
+        files = ArrayFiles(folder / record.fingerprint)
+        if (unchanged or 0 <= checked_at - record.checked_at < max_age) and (arrays := files.open(record.group)):
+            checked_at = checked_at if unchanged else record.checked_at
+            return Snapshot(_from_arrays(arrays, keep_case), record.fingerprint, checked_at, files)
+
+    data = export(database, keep_case=keep_case, times=times, titles=True, progress=progress).data
+    arrays = _to_arrays(data)
+    details = hashlib.sha256(b"".join(hashlib.sha256(array.data).digest() for array in arrays[-3:]))
+    record = _Record(FORMAT_VERSION, now, checked_at, fingerprint(data), f"data-{details.hexdigest()[:32]}", times)
+    files = ArrayFiles(folder / record.fingerprint)
+    with suppress(OSError):
+        _replace(folder, record)
+        files.shelf(record.group, lambda: arrays)
+    return Snapshot(data, record.fingerprint, checked_at, files)
+
+
+def snapshot_folder(database: Database) -> Path:
+    return home() / "snapshots" / hashlib.sha256(database_id(database).encode()).hexdigest()[:32]
+
+
+def _read_record(folder: Path) -> _Record | None:
+    with suppress(OSError, ValueError, TypeError):
+        record = _Record(**json.loads((folder / "record.json").read_bytes()))
+        if record.version == FORMAT_VERSION and isinstance(record.checked_at, float):
+            return record
+    return None
+
+
+def _replace(folder: Path, record: _Record) -> None:
+    """Keep what was derived from the same assignments, and nothing else."""
+    if _read_record(folder) is None:
+        shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    kept = folder / record.fingerprint
+    kept.mkdir(exist_ok=True)
+    for path in [*folder.iterdir(), *kept.glob("data-*")]:
+        if path.is_dir() and path not in (kept, kept / record.group):
+            shutil.rmtree(path, ignore_errors=True)
+    (folder / "record.json").write_text(json.dumps(asdict(record)))
+
+
+def _to_arrays(data: Folksonomy) -> Arrays:
+    """It ends with times and titles, which are empty where there are none."""
+    titles = pa.array([], pa.large_string()) if data.titles is None else data.titles.fill_null("")
+    names = [part for kind in KINDS for part in _offsets_and_bytes(data.names(kind).array)]
+    times = np.empty(0, np.int64) if data.times is None else data.times
+    return [*names, *(data.ids(kind) for kind in KINDS), times, *_offsets_and_bytes(titles)]
+
+
+def _from_arrays(arrays: Arrays, keep_case: bool) -> Folksonomy:
+    users, tags, resources = (Names(_strings(*arrays[first : first + 2])) for first in (0, 2, 4))
+    user_ids, tag_ids, resource_ids, times, offsets, text = arrays[6:]
+    titles = _strings(offsets, text, pa.array(np.diff(offsets) > 0).buffers()[1]) if len(text) else None
+    return Folksonomy(
+        users, tags, resources, user_ids, tag_ids, resource_ids, times if len(times) else None, titles, keep_case
+    )
+
+
+def _offsets_and_bytes(strings: pa.LargeStringArray) -> Arrays:
+    _, offsets, text = strings.buffers()
+    ends = np.frombuffer(offsets, np.int64)[strings.offset :][: len(strings) + 1]
+    return ends, np.frombuffer(text, np.uint8)[: ends[-1]]
+
+
+def _strings(offsets: np.ndarray, text: np.ndarray, present: pa.Buffer | None = None) -> pa.LargeStringArray:
+    return pa.LargeStringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(text), present)

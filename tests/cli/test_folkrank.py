@@ -1,0 +1,111 @@
+import csv
+import json
+
+import pytest
+
+from folkgraph import FolkRank
+from folkgraph.data import write
+from tests.cli.running import run, run_json
+from tests.folksonomies import folksonomy, lopsided
+
+ROWS = [*lopsided(), ("u1", "a=2:b", "r1"), ("u1", "=sum", "solo")]
+TITLES = {"r1": "Blue Train", "r2": "Twin", "r3": "Twin"}
+DATA = folksonomy(ROWS, times=[1.5e9 + 1e5 * i for i in range(len(ROWS))], titles=[TITLES.get(r) for *_, r in ROWS])
+
+
+@pytest.fixture(scope="module")
+def ranker():
+    return FolkRank(DATA)
+
+
+@pytest.fixture
+def file(tmp_path):
+    write(DATA, tmp_path / "tags.csv")
+    return "--data", tmp_path / "tags.csv"
+
+
+def listed(entries):
+    return [(entry["name"], entry["score"]) for entry in entries]
+
+
+def test_the_database_and_a_file_give_the_same_answers(database, file):
+    run("load", file[1])
+    for command in (["recommend", "--user", "u2", "--resource", "r1"], ["topic", "--tag", "t3"], ["top"]):
+        assert run_json(*command) == run_json(*command, *file)
+    assert run_json("trends", "--since", "2018-06-01") == run_json("trends", "--since", "2018-06-01", *file)
+
+    saved = run_json("topic", "--tag", "t3", "--save", "third")
+    assert run_json("top", "tags", "--topic", "third")["tags"] == saved["tags"]
+    run("topic", "--drop", "third")
+    assert "no saved topic" in run("top", "--topic", "third", exit_code=1).stderr
+
+
+def test_recommend_takes_a_title_for_a_resource(file, ranker):
+    found = run_json("recommend", "--user", "u2", "--resource", "blue train", "--tag", "t1", "-k", 3, *file)
+    assert listed(found["tags"]) == list(ranker.recommend("u2", "r1", 3, tags=["t1"]))
+    assert "'r2', 'r3'" in run("recommend", "--resource", "Twin", *file, exit_code=1).stderr
+
+
+def test_recommend_says_what_was_unknown_or_approximate(file):
+    result = run("recommend", "--user", "who", "--resource", "what", "--fast", "--json", *file)
+    assert all(words in result.stderr for words in ("user 'who'", "resource 'what'", "globally best", "approximate"))
+    assert json.loads(result.stdout)["approximate"]
+
+
+@pytest.mark.parametrize("command", [["recommend", "--user", "u2", "--resource", "r3"], ["topic", "--user", "u2"]])
+def test_explanations_add_up(file, command):
+    for tag in run_json(*command, "--explain", *file)["tags"]:
+        why = tag["explanation"]
+        parts = [part["score"] for part in why["neighbours"]] + [why["other_neighbours"], why["preference"]]
+        assert sum(parts) == pytest.approx(tag["score"]) == sum(why["shares"].values())
+    assert "other neighbours" in run(*command, "--explain", *file).stdout
+
+
+def test_a_batch_keeps_its_order_and_its_names_as_text(file, ranker, tmp_path):
+    rows = [("u1", "solo", ""), ("=new", "new", "on t7"), ("u3", "Blue Train", "")] * 7
+    (tmp_path / "posts.csv").write_text("user,resource,title\n" + "".join(",".join(row) + "\n" for row in rows))
+    command = "recommend", "--batch", tmp_path / "posts.csv", *file
+    lines = [json.loads(line) for line in run(*command, "--json").stdout.splitlines()]
+    for line, (user, resource, title) in zip(lines, rows, strict=True):
+        single = ranker.recommend(user, resource.replace("Blue Train", "r1"), title=title)
+        assert (line["user"], dict(listed(line["tags"]))) == (user, pytest.approx(dict(single)))
+    table = list(csv.DictReader(run(*command).stdout.splitlines()))
+    assert (len(table), table[0]["tag"], table[5]["user"]) == (5 * len(rows), "'=sum", "'=new")
+
+
+def test_a_name_cannot_break_a_weight(file, ranker):
+    found = run_json("topic", "--weighted-tag", "2.5:a=2:b", "--tag", "t2", "--resource", "Blue Train", *file)
+    assert listed(found["users"]) == ranker.topic(tags={"t2": 1, "a=2:b": 2.5}, resources=["r1"]).top("user")
+
+
+def test_a_topics_lists_can_be_narrowed_and_compared(file, ranker, tmp_path):
+    (tmp_path / "names.txt").write_bytes("Blue Train\r\n\r\nr4\r\nabsent".encode("utf-16"))
+    found = run_json("topic", "--tag", "t3", "--only", "resources", "--candidates", tmp_path / "names.txt", *file)
+    assert (found.keys(), {name for name, _ in listed(found["resources"])}) == (
+        {"resources", "error_bound"},
+        {"r1", "r4"},
+    )
+    compared = run_json("topic", "--tag", "t1", "--exclude-seeds", "--compare", *file)["compare"]
+    adapted = ranker.using("adapted-pagerank").topic(tags=["t1"])
+    assert listed(compared["adapted-pagerank"]["tags"]) == adapted.top("tag", exclude_seeds=True)
+    assert compared["degree"]["tags"][0]["name"] == "t2"
+    assert "tag by degree" in run("topic", "--tag", "t1", "--compare", *file).stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "exit_code", "message"),
+    [
+        (["topic"], 2, "no seeds"),
+        (["topic", "--tag", "t3x"], 1, "nearest are 't3'"),
+        (["topic", "--tag", "t3", "--save", "a-b"], 2, "plain identifier"),
+        (["topic", "--tag", "t3", "--save", "a"], 2, "--data"),
+        *[(["topic", "--weighted-tag", f"{weight}:t3"], 2, "above 0") for weight in ("0", "-1", "nan", "inf")],
+        (["topic", "--weighted-tag", "t3:2"], 2, "WEIGHT:NAME"),
+        (["recommend"], 2, "--user"),
+        (["recommend", "--user", "u1", "-k", "0"], 2, "from 1"),
+        (["recommend", "--user", "u1", "--max-age", "soon"], 2, "length of time"),
+        (["trends", "--since", "2018-06-01", "--columns", "time=none"], 1, "no times"),
+    ],
+)
+def test_bad_input_is_named(file, arguments, exit_code, message):
+    assert message in run(*arguments, *file, exit_code=exit_code).stderr
