@@ -3,6 +3,7 @@
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -43,6 +44,13 @@ def normalise_all(names: pa.Array | pa.ChunkedArray, kind: Kind, *, keep_case: b
 def as_mask(flags: pa.Array | pa.ChunkedArray) -> Mask:
     """Arrow's booleans as NumPy's, with null as false."""
     return np.asarray(flags.fill_null(False), bool)
+
+
+def offsets_and_bytes(strings: pa.LargeStringArray) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
+    """String i is the UTF-8 from `offsets[i]` up to `offsets[i + 1]`. Nothing is copied."""
+    _, offsets, text = strings.buffers()
+    ends = np.frombuffer(offsets, np.int64)[strings.offset :][: len(strings) + 1]
+    return ends, np.frombuffer(text, np.uint8)[: ends[-1]]
 
 
 class Names:
@@ -89,10 +97,20 @@ class Names:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Names) and bool(self.array.equals(other.array))
 
+    @cached_property
+    def buffers(self) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
+        return offsets_and_bytes(self.array)
+
     def find(self, name: str) -> int | None:
         """The id of a normalised name."""
-        position = bisect_left(self, name)
-        return position if position < len(self) and self[position] == name else None
+        offsets, text = (buffer.data for buffer in self.buffers)  # several times faster than Arrow's scalars
+
+        def stored(position: int) -> bytes:
+            return text[offsets[position] : offsets[position + 1]].tobytes()
+
+        wanted = name.encode(errors="surrogatepass")
+        position = bisect_left(range(len(self)), wanted, key=stored)
+        return position if position < len(self) and stored(position) == wanted else None
 
     def find_all(self, names: pa.Array | pa.ChunkedArray | Sequence[str]) -> Ids:
         """The ids of normalised names, with -1 for those that are absent."""
@@ -104,5 +122,7 @@ class Names:
         return np.array(pc.index_in(names.cast(pa.large_string()), self.array).fill_null(-1), np.int32)
 
     def take(self, ids: Sequence[int] | NDArray[np.integer]) -> list[str]:
+        if len(ids) < 16:
+            return [self[id_] for id_ in ids]
         names: list[str] = self.array.take(np.asarray(ids, np.int64)).to_pylist()
         return names

@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from folkgraph.data import Folksonomy, Names
+from folkgraph.data.names import offsets_and_bytes
 from folkgraph.engine.array_files import ArrayFiles, Arrays
 from folkgraph.progress import Progress
 from folkgraph.settings import KINDS, home
@@ -95,9 +96,9 @@ def _replace(folder: Path, record: _Record) -> None:
 def _to_arrays(data: Folksonomy) -> Arrays:
     """It ends with times and titles, which are empty where there are none."""
     titles = pa.array([], pa.large_string()) if data.titles is None else data.titles.fill_null("")
-    names = [part for kind in KINDS for part in _offsets_and_bytes(data.names(kind).array)]
+    names = [part for kind in KINDS for part in data.names(kind).buffers]
     times = np.empty(0, np.int64) if data.times is None else data.times
-    return [*names, *(data.ids(kind) for kind in KINDS), times, *_offsets_and_bytes(titles)]
+    return [*names, *(data.ids(kind) for kind in KINDS), times, *offsets_and_bytes(titles)]
 
 
 def _from_arrays(arrays: Arrays, keep_case: bool) -> Folksonomy:
@@ -107,12 +108,6 @@ def _from_arrays(arrays: Arrays, keep_case: bool) -> Folksonomy:
     return Folksonomy(
         users, tags, resources, user_ids, tag_ids, resource_ids, times if len(times) else None, titles, keep_case
     )
-
-
-def _offsets_and_bytes(strings: pa.LargeStringArray) -> Arrays:
-    _, offsets, text = strings.buffers()
-    ends = np.frombuffer(offsets, np.int64)[strings.offset :][: len(strings) + 1]
-    return ends, np.frombuffer(text, np.uint8)[: ends[-1]]
 
 
 def _strings(offsets: np.ndarray, text: np.ndarray, present: pa.Buffer | None = None) -> pa.LargeStringArray:

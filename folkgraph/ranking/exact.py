@@ -7,10 +7,13 @@ import numpy as np
 
 from folkgraph.data.names import Ids
 from folkgraph.ranking.kernels.lanes import Floats, by_lane
-from folkgraph.ranking.kernels.leaders import find_leaders
+from folkgraph.ranking.kernels.leaders import find_leaders, narrowest_gaps
 from folkgraph.ranking.preference import Preference
 from folkgraph.ranking.solver import Flags, Iteration
 from folkgraph.ranking.system import System
+
+# The narrowest gap of a list is hardly ever wider, so looking for the leaders sooner would be wasted.
+WIDEST_GAP = 4e-3
 
 
 class Request(NamedTuple):
@@ -39,10 +42,12 @@ def best_tags(system: System, requests: Sequence[Request], k: int, tolerance: fl
     scores, ids = np.empty(shape), np.empty(shape, np.int32)
 
     def is_proven() -> Flags:
-        find_leaders(system.degrees[system.tags], levels, layout.tag_ids, scores, ids)
-        finite = np.maximum(scores, -2.0)  # below any score
-        narrowest = (finite[:, :-1] - finite[:, 1:]).min(axis=1, initial=1.0, where=ids[:, :-1] >= 0)
-        return np.less_equal(2 * iteration.node_error(), np.maximum(narrowest, tolerance))
+        margin = 2 * iteration.node_error()
+        proven: Flags = margin <= max(WIDEST_GAP, tolerance)
+        if proven.reshape(-1)[: len(requests)].any():
+            find_leaders(system.degrees[system.tags], levels, layout.tag_ids, scores, ids)
+            proven &= margin <= np.maximum(narrowest_gaps(scores), tolerance)
+        return proven
 
     iteration.run(is_proven, tolerance)
     bounds = iteration.node_error().ravel().tolist()

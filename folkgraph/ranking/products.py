@@ -38,13 +38,13 @@ class ThreadedProducts:
         self.resource_row = graph.resource_rows.row
 
     def gather(self, kind: Kind, scale: float, source: Floats, into: Floats) -> None:
-        run_together(*[partial(rows.gather, part, scale, source, into[span]) for span, part in self._parts[kind]])
+        run_together(*[partial(rows.gather, *part, scale, source, into[span]) for span, part in self._parts[kind]])
 
     def scatter(self, kind: Kind, scale: float, source: Floats, into: Floats) -> None:
-        _add_up([partial(rows.scatter, part, scale, source[span]) for span, part in self._parts[kind]], into)
+        _add_up([partial(rows.scatter, *part, scale, source[span]) for span, part in self._parts[kind]], into)
 
     def relay(self, scale: float, source: Floats, into: Floats) -> None:
-        _add_up([partial(rows.relay, part, scale, source) for _, part in self._parts["resource"]], into)
+        _add_up([partial(rows.relay, *part, scale, source) for _, part in self._parts["resource"]], into)
 
 
 def _add_up(jobs: list[Callable[[Floats], None]], into: Floats) -> None:

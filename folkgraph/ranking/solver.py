@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from folkgraph.errors import ConvergenceError
 from folkgraph.ranking.graph import INNER_KINDS
 from folkgraph.ranking.kernels import vectors
-from folkgraph.ranking.kernels.lanes import Floats, zeros
+from folkgraph.ranking.kernels.lanes import LANES, Floats, zeros
 from folkgraph.ranking.kernels.leaders import NOISE_BITS
 from folkgraph.ranking.preference import Preference
 from folkgraph.ranking.system import System
@@ -48,9 +48,10 @@ class Iteration:
 
     def __init__(self, system: System, preferences: Sequence[Preference], start: Floats | None = None) -> None:
         self._system = system
-        self._residual = system.right_side(preferences)
-        shape = self._residual.shape
-        self.levels, self._step, self._product = zeros(shape), zeros(shape), zeros(shape)
+        shape = (system.layout.inner,) if len(preferences) == 1 else (system.layout.inner, LANES)
+        # One allocation, which malloc keeps for the next solve. It gives smaller ones back, at a page fault for each page.
+        self.levels, self._residual, self._step, self._product = zeros((4, *shape))
+        system.add_right_side(preferences, self._residual)
         self._user_direction = zeros(self._step[system.users].shape)  # on tags, the direction is the step itself
         self._nothing = np.zeros((1, *shape[1:]))
         self.sweeps = 0

@@ -12,7 +12,7 @@ import numpy as np
 
 from folkgraph.ranking.graph import Layout
 from folkgraph.ranking.kernels import vectors
-from folkgraph.ranking.kernels.lanes import LANES, Floats, by_lane, zeros
+from folkgraph.ranking.kernels.lanes import LANES, Floats, by_lane
 from folkgraph.ranking.kernels.leaders import to_scores
 from folkgraph.ranking.preference import Preference
 from folkgraph.ranking.products import Products
@@ -38,9 +38,8 @@ class System:
         twin.products = products
         return twin
 
-    def right_side(self, preferences: Sequence[Preference]) -> Floats:
-        """A vector for one preference and a block for more. Its mean on each kind is left for `mean_levels`."""
-        side = zeros((self.layout.inner,) if len(preferences) == 1 else (self.layout.inner, LANES))
+    def add_right_side(self, preferences: Sequence[Preference], side: Floats) -> None:
+        """Fill a vector or block of zeros. Its mean on each kind is left for `mean_levels`."""
         if any(preference.seeds for preference in preferences):
             for lane, preference in zip(by_lane(side).T, preferences, strict=False):
                 self._add_seeds(preference, lane)
@@ -48,7 +47,6 @@ class System:
         for over in {preference.over for preference in preferences if preference.evenly}:
             factors = [preference.evenly * (preference.over == over) for preference in preferences]
             vectors.add_multiple(self._even_side(over), for_each_query(factors), side)
-        return side
 
     def total_weight(self, preference: Preference, kind: Kind) -> float:
         """A kind's total weight has a closed form, since every node sends half of its weight to each other kind."""

@@ -26,6 +26,8 @@ if hasattr(os, "register_at_fork"):
 
 def run_together(*jobs: Callable[[], Result]) -> list[Result]:
     """Run jobs side by side. The caller takes the first, and any that a busy pool has not begun by then."""
+    if len(jobs) == 1:
+        return [jobs[0]()]
     handed_over = [(job, pool().submit(job)) for job in jobs[1:]]
     return [jobs[0](), *(job() if future.cancel() else future.result() for job, future in handed_over)]
 

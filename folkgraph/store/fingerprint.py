@@ -3,7 +3,6 @@
 import hashlib
 
 import numpy as np
-import pyarrow.compute as pc
 
 from folkgraph.data import Folksonomy
 from folkgraph.errors import DatabaseError, InputError
@@ -16,12 +15,10 @@ def fingerprint(data: Folksonomy) -> str:
     """Equal for equal sets of assignments, whatever their times, titles and node ids."""
     digest = hashlib.sha256()
     for kind in KINDS:
-        names = data.names(kind).array
-        digest.update(np.array([len(names), len(data)], "<i8").data)
-        if len(names):
-            offsets = np.frombuffer(names.buffers()[1], np.int64)[names.offset :]
-            digest.update(pc.binary_length(names).to_numpy().astype("<i8").data)
-            digest.update(names.buffers()[2][offsets[0] : offsets[len(names)]])
+        offsets, text = data.names(kind).buffers
+        digest.update(np.array([len(offsets) - 1, len(data)], "<i8").data)
+        digest.update(np.diff(offsets).astype("<i8").data)
+        digest.update(text[offsets[0] :].data)
         digest.update(np.ascontiguousarray(data.ids(kind), "<i4").data)
     return digest.hexdigest()
 

@@ -42,7 +42,7 @@ def test_each_library_query_agrees_with_the_oracle(graph):
 
 def test_each_library_query_is_documented():
     page = (Path(__file__).parents[2] / "docs" / "cypher.md").read_text(encoding="utf-8")
-    assert set(re.findall(r"^\| `(\w+)`", page, re.MULTILINE)) == library().keys()
+    assert set(re.findall(r"\w+", " ".join(re.findall(r"^\| (`.*?) \|", page, re.MULTILINE)))) == library().keys()
 
 
 def test_a_query_cannot_write(graph, store):

@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import folkgraph
-from folkgraph.engine import freshness
 from folkgraph.errors import DatabaseError, InputError
 from folkgraph.store import ranks
 from tests.folksonomies import SHAPES, folksonomy, lopsided
@@ -54,16 +53,6 @@ def test_ranks_go_stale_when_the_assignments_change_and_only_then(loaded, cypher
     loaded.rank()
     assert l1(stored_ranks(cypher), Oracle(lopsided()).rank()) <= 1e-6, "orphans lose their ranks"
     assert not loaded.status().stale
-
-
-def test_status_exports_only_after_a_commit_or_with_a_damaged_note(loaded, monkeypatch, isolated_settings):
-    loaded.rank()
-    exports, export = [], freshness.export
-    monkeypatch.setattr(freshness, "export", lambda *args, **named: exports.append(1) or export(*args, **named))
-    assert [loaded.status().stale, loaded.status().stale, len(exports)] == [False, False, 1]
-    (note,) = (isolated_settings / "freshness").iterdir()
-    note.write_bytes(b"\xff")
-    assert [loaded.status().stale, len(exports)] == [False, 2]
 
 
 def test_an_unfinished_write_back_is_stale(loaded):

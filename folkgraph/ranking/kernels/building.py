@@ -5,11 +5,11 @@ from numpy.typing import NDArray
 
 from folkgraph.data.names import Ids
 from folkgraph.ranking.kernels.compiling import kernel
+from folkgraph.ranking.kernels.rows import Offsets as Offsets
 from folkgraph.ranking.kernels.rows import Rows
 
 Counts = NDArray[np.int32]
 Nodes = NDArray[np.uint32]
-Offsets = NDArray[np.uint64]
 
 
 @kernel

@@ -73,12 +73,25 @@ def _store(typing: Any, array: Any, node: Any, value: Any) -> Any:
     return types.none(array, node, _element(array)), generate
 
 
+def _prefetch(typing: Any, array: Any, node: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address, flag = _address(context, builder, signature, arguments), ir.IntType(32)
+        address = builder.bitcast(address, cgutils.voidptr_t)
+        hint = ir.FunctionType(ir.VoidType(), [address.type, flag, flag, flag])
+        builder.call(
+            cgutils.get_or_insert_function(builder.module, hint, "llvm.prefetch.p0"), [address, *map(flag, (0, 3, 1))]
+        )
+
+    return types.none(array, node), generate
+
+
 def _zero(typing: Any, array: Any) -> Any:
     return _element(array)(array), lambda context, *_: context.get_constant_null(_element(array))
 
 
 load: Callable[[Floats, Any], Any] = intrinsic(_load)
 store: Callable[[Floats, Any, Any], None] = intrinsic(_store)
+prefetch: Callable[[Floats, Any], None] = intrinsic(_prefetch)
 zero: Callable[[Floats], Any] = intrinsic(_zero)
 
 

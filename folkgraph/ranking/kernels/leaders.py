@@ -59,3 +59,14 @@ def find_leaders(degrees: Floats, levels: Floats, node_ids: Ids, scores: Floats,
             score, id_ = scores[lane, end], ids[lane, end]
             scores[lane, end], ids[lane, end] = scores[lane, 0], ids[lane, 0]
             _sift(scores[lane], ids[lane], end, score, id_)
+
+
+@kernel
+def narrowest_gaps(scores: Floats) -> Floats:
+    """The least difference of neighbours in each row that `find_leaders` filled."""
+    gaps = np.full(len(scores), np.inf)
+    for lane in range(len(scores)):
+        for place in range(1, scores.shape[1]):
+            if scores[lane, place] > -np.inf:
+                gaps[lane] = min(gaps[lane], scores[lane, place - 1] - scores[lane, place])
+    return gaps
