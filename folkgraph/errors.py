@@ -21,5 +21,12 @@ class ConvergenceError(FolkGraphError):
     """The solver cannot prove the tolerance that was asked for."""
 
 
+class MissingExtraError(FolkGraphError):
+    """A feature needs packages that a plain install leaves out."""
+
+    def __init__(self, feature: str, extra: str) -> None:
+        super().__init__(f'{feature} needs the extra `{extra}`. In a clone of folkgraph, run: pip install ".[{extra}]"')
+
+
 class UnknownNameError(InputError):
     """A user, tag or resource that has to exist does not."""

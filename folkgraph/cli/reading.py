@@ -1,14 +1,13 @@
 """The options of every command that takes a file, declared once."""
 
-import functools
-import inspect
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, fields
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from folkgraph.cli.option_groups import with_option_group
 from folkgraph.cli.output import note
 
 if TYPE_CHECKING:
@@ -73,24 +72,7 @@ class Reading:
         return read_queries(path, encoding=self.encoding, time_format=self.time_format)
 
 
-def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Replace a command's parameter `reading` by the options, except those that it has a parameter for itself."""
-    signature = inspect.signature(command, eval_str=True)
-    own = [parameter for parameter in signature.parameters.values() if parameter.name != "reading"]
-    added = [
-        inspect.Parameter(field.name, inspect.Parameter.KEYWORD_ONLY, default=field.default, annotation=field.type)
-        for field in fields(Reading)
-        if field.name not in signature.parameters
-    ]
-
-    @functools.wraps(command)
-    def run(**arguments: Any) -> None:
-        reading = Reading(**{parameter.name: arguments.pop(parameter.name) for parameter in added})
-        command(reading=reading, **arguments)
-
-    run.__signature__ = signature.replace(parameters=[*own, *added])  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *added)}
-    return run
+with_reading_options = with_option_group("reading", Reading)
 
 
 def describe(report: "ReadReport") -> list[str]:

@@ -73,6 +73,7 @@ class Managed:
                         files.nodes,
                         files.relationships,
                         options=files.options,
+                        assignments=len(data),
                         still_empty=lambda: is_blank(self.database()),
                     )
                 finally:

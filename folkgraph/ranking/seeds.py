@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from datetime import datetime
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -27,6 +28,7 @@ class Query(NamedTuple):
     resource: Name | None = None
     tags: Sequence[str] = ()  # typed so far
     title: str | None = None
+    time: datetime | None = None  # for the methods that weigh recency; FolkRank does not
 
     @classmethod
     def of(cls, parts: Any) -> "Query":
