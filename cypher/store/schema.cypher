@@ -1,6 +1,7 @@
 // The constraints and indexes of the store. Safe to repeat.
 CREATE CONSTRAINT folkgraph_state IF NOT EXISTS FOR (state:FolkGraph) REQUIRE state.id IS UNIQUE;
 CREATE CONSTRAINT folkgraph_lock IF NOT EXISTS FOR (lock:FolkGraphLock) REQUIRE lock.name IS UNIQUE;
+CREATE CONSTRAINT folkgraph_alias_name IF NOT EXISTS FOR (alias:FolkGraphAlias) REQUIRE alias.name IS UNIQUE;
 CREATE CONSTRAINT folkgraph_user_name IF NOT EXISTS FOR (user:User) REQUIRE user.name IS UNIQUE;
 CREATE CONSTRAINT folkgraph_tag_name IF NOT EXISTS FOR (tag:Tag) REQUIRE tag.name IS UNIQUE;
 CREATE CONSTRAINT folkgraph_resource_name IF NOT EXISTS FOR (resource:Resource) REQUIRE resource.name IS UNIQUE;
