@@ -1,0 +1,47 @@
+"""Training the method `learned`, and any method over a ranker's data."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from folkgraph.methods.names import LEARNED
+from folkgraph.progress import Progress, silent
+from folkgraph.settings import home
+
+if TYPE_CHECKING:
+    from folkgraph.engine.ranks import Ranks
+    from folkgraph.methods.model_file import TrainReport
+    from folkgraph.methods.protocol import Method
+    from folkgraph.ranking import FolkRank
+
+
+def model_path() -> Path:
+    return home() / "models" / "learned.json"
+
+
+def recommender_for(method: str, ranker: "FolkRank") -> "Method":
+    """It shares the ranker's graph, and keeps the counts that it makes, so keep it for as long as the ranker."""
+    if method == LEARNED:
+        from folkgraph.methods.learned import Learned
+        from folkgraph.methods.model_file import load_model
+
+        return Learned(load_model(model_path())).use(ranker)
+    from folkgraph.methods.catalogue import method_called
+
+    return method_called(method, titles=True).use(ranker)
+
+
+def train(graph: "Ranks", *, seed: int = 0, progress: Progress = silent) -> "TrainReport":
+    """Fit `learned` on the database, and save it in place of the last model."""
+    from folkgraph.methods.model_file import require_lightgbm
+
+    require_lightgbm()  # before the export
+    return train_on(graph.ranker(), seed=seed, progress=progress)
+
+
+def train_on(ranker: "FolkRank", *, seed: int = 0, progress: Progress = silent) -> "TrainReport":
+    from folkgraph.methods.boosting import fit_model
+    from folkgraph.methods.model_file import save_model
+
+    model = fit_model(ranker, seed=seed, progress=progress)
+    save_model(model, model_path())
+    return model.report

@@ -1,0 +1,97 @@
+"""The methods that count: popularity, its mix, collaborative filtering and recency."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, Self
+
+import numpy as np
+
+from folkgraph.data import NO_TIME
+from folkgraph.data.names import Ids
+from folkgraph.data.posts import Positions
+from folkgraph.data.scored import best
+from folkgraph.methods.counts import Counts, Floats
+from folkgraph.methods.protocol import ABSENT, Asked, Method
+from folkgraph.ranking import FolkRank, Recommendation
+
+RESOURCE_SHARE = 0.6
+NEIGHBOURS = 20
+DECAY = 0.5
+
+Votes = tuple[Ids, Floats]  # a tag may come more than once
+_NO_VOTES: Votes = np.empty(0, np.int32), np.empty(0)
+
+
+class Baseline(Method):
+    """Adds up the votes of a rule. Where there are none, it gives the most popular tags."""
+
+    def use(self, ranker: FolkRank) -> Self:
+        self._counts = Counts(ranker.data)
+        return super().use(ranker)
+
+    def _answer(self, queries: Iterable[Any], k: int, fast: bool) -> Iterator[Recommendation]:
+        ranker, counts, rule = self.ranker, self._counts, RULES[self.name]
+        for query in queries:
+            asked = Asked.of(ranker, query)
+            tags, votes = rule(counts, asked)
+            if len(tags):
+                ids, places = np.unique(tags, return_inverse=True)
+                yield self._listed(asked, ids, np.bincount(places, votes), k, False)
+            else:
+                popular = np.sort(counts.popular[: k + len(asked.typed)])
+                yield self._listed(asked, popular, counts.of_tags[popular], k, True)
+
+
+def _blend(scale: Callable[[Floats], float], *parts: tuple[float, Votes]) -> Votes:
+    scaled = [share * votes / scale(votes) if len(votes) else votes for share, (_, votes) in parts]
+    return np.concatenate([tags for _, (tags, _) in parts]), np.concatenate(scaled)
+
+
+def _mix(counts: Counts, asked: Asked) -> Votes:
+    """ρ · count / max for the resource + (1 − ρ) · count / max for the user."""
+    of_resource, of_user = counts.of_resources.row(asked.resource), counts.of_users.row(asked.user)
+    return _blend(np.max, (RESOURCE_SHARE, of_resource), (1 - RESOURCE_SHARE, of_user))
+
+
+def _bll(counts: Counts, asked: Asked) -> Votes:
+    """Σ (seconds since each of the user's uses + 1)^−½ and the resource's counts, each scaled to sum 1."""
+    data, of_user = counts.data, _NO_VOTES
+    if asked.user != ABSENT:
+        rows = slice(*counts.posts.starts[counts.user_starts[asked.user : asked.user + 2]])
+        seconds = np.zeros(rows.stop - rows.start)
+        if data.times is not None and (dated := data.times[rows] != NO_TIME).any():
+            times = np.where(dated, data.times[rows], data.times[rows].min())
+            seconds = np.abs((times.max() if asked.time == NO_TIME else asked.time) - times) / 1e6
+        of_user = data.tag_ids[rows], (seconds + 1) ** -DECAY
+    return _blend(np.sum, (1, of_user), (1, counts.of_resources.row(asked.resource)))
+
+
+def _cf(counts: Counts, asked: Asked) -> Votes:
+    """The resource's taggers who are nearest to the user, by cosine on their sets of tags, vote with that cosine."""
+    if ABSENT in (asked.user, asked.resource):
+        return _NO_VOTES
+    posts = counts.by_resource[slice(*counts.resource_starts[asked.resource : asked.resource + 2])]
+    posts = np.sort(posts[counts.posts.users[posts] != asked.user])
+    if not len(posts):
+        return _NO_VOTES
+    starts, tags, _ = counts.of_users
+    users, (own, _) = counts.posts.users[posts], counts.of_users.row(asked.user)
+    sizes = starts[users + 1] - starts[users]
+    shared = np.add.reduceat(np.isin(tags[_runs(starts[users], sizes)], own), sizes.cumsum() - sizes, dtype=float)
+    cosines = shared / np.sqrt(sizes * len(own))
+    nearest = best(np.where(shared > 0, cosines, -np.inf), NEIGHBOURS)
+    sizes = counts.posts.sizes[posts[nearest]]
+    return counts.data.tag_ids[_runs(counts.posts.starts[posts[nearest]], sizes)], cosines[nearest].repeat(sizes)
+
+
+def _runs(starts: Positions, sizes: Positions) -> Positions:
+    return np.arange(sizes.sum()) + (starts - sizes.cumsum() + sizes).repeat(sizes)
+
+
+RULES: dict[str, Callable[[Counts, Asked], Votes]] = {
+    "popular": lambda counts, asked: _NO_VOTES,
+    "popular-user": lambda counts, asked: counts.of_users.row(asked.user),
+    "popular-resource": lambda counts, asked: counts.of_resources.row(asked.resource),
+    "mix": _mix,
+    "cf": _cf,
+    "bll": _bll,
+}

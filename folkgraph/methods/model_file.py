@@ -1,0 +1,87 @@
+"""The learned model and its file: JSON around LightGBM's text. It holds numbers only, and loading it runs no code."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from types import ModuleType
+
+from folkgraph.data.writing import _replacing
+from folkgraph.errors import InputError, MissingExtraError
+
+# Raise it when a feature or the choice of candidates changes.
+FORMAT_VERSION = 1
+_REMEDY = "Make a new one with `folkgraph train`."
+
+
+@dataclass(frozen=True)
+class TrainReport:
+    training_posts: int
+    validation_posts: int
+    f1: float  # F1@5 on the validation posts
+    folkrank_f1: float
+    seconds: float
+
+    @property
+    def beats_folkrank(self) -> bool:
+        return self.f1 > self.folkrank_f1
+
+    @property
+    def warning(self) -> str | None:
+        if not self.training_posts:
+            return "The data is too small to train `learned` and beat FolkRank, so it gives FolkRank's lists."
+        if self.beats_folkrank:
+            return None
+        return (
+            f"`learned` does not beat FolkRank on {self.validation_posts:,} validation posts (F1@5 of {self.f1:.3f} "
+            f"against {self.folkrank_f1:.3f}). The data may be too small: use `folkrank` until there is more."
+        )
+
+
+@dataclass(frozen=True)
+class Model:
+    trees: str | None  # None where there was too little to learn from
+    damping: float  # of the solves behind its features
+    report: TrainReport
+
+
+def require_lightgbm() -> ModuleType:
+    try:
+        import lightgbm
+    except ImportError:
+        raise MissingExtraError("The method `learned`", "learned") from None
+    return lightgbm
+
+
+def save_model(model: Model, path: Path) -> None:
+    """The file appears whole or not at all."""
+    content = asdict(model)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with _replacing(path) as file:
+            file.write(json.dumps({"version": FORMAT_VERSION, "sha256": _digest(content), "model": content}).encode())
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({error.strerror or error}). Check FOLKGRAPH_HOME.") from None
+
+
+def load_model(path: Path) -> Model:
+    require_lightgbm()
+    try:
+        saved = json.loads(path.read_bytes())
+        if saved["version"] != FORMAT_VERSION:
+            raise InputError(f"{path}: the model is not in format version {FORMAT_VERSION}. {_REMEDY}")
+        content = saved["model"]
+        # LightGBM's parser can abort the process, so it sees only text that is as it was written.
+        if saved["sha256"] == _digest(content):
+            return Model(content["trees"], content["damping"], TrainReport(**content["report"]))
+    except FileNotFoundError:
+        raise InputError("The method `learned` has no model yet. Make one with `folkgraph train`.") from None
+    except OSError as error:
+        raise InputError(f"{path}: the model cannot be read ({error.strerror or error}). {_REMEDY}") from None
+    except (ValueError, KeyError, TypeError, RecursionError):
+        pass
+    raise InputError(f"{path}: the model is damaged. {_REMEDY}")
+
+
+def _digest(content: object) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
