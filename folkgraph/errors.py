@@ -17,6 +17,10 @@ class ServerError(FolkGraphError):
     """The managed Neo4j cannot be installed, started or stopped."""
 
 
+class ClusterError(FolkGraphError):
+    """A Dask cluster cannot be reached, or cannot do the work."""
+
+
 class ConvergenceError(FolkGraphError):
     """The solver cannot prove the tolerance that was asked for."""
 

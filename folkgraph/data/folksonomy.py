@@ -14,6 +14,7 @@ from folkgraph.data.columns import Column, RowError
 from folkgraph.data.names import Ids, Mask, Names, normalise
 from folkgraph.data.report import ReadReport
 from folkgraph.data.times import NO_TIME, Times, parse_times
+from folkgraph.data.triples import Triples
 from folkgraph.errors import InputError
 from folkgraph.settings import KINDS, Kind
 
@@ -104,13 +105,13 @@ class Folksonomy:
         if times is not None:
             times = np.asarray(times, np.int64)
             times = times if len(times) and times.min() != NO_TIME else None
-        (new_users, new_resources, new_tags), times = _distinct_rows([user[2], resource[2], tag[2]], times)
+        triples, times = Triples(user[2], tag[2], resource[2]).distinct(times)
         if titles is not None:
             text = pa.chunked_array(titles if isinstance(titles, pa.ChunkedArray) else [titles]).cast(pa.large_string())
             each = Column(text.combine_chunks().fill_null(""), np.arange(len(titles), dtype=np.int32))
             titles = each.first_for(resource[1], len(resource[0]))
             titles = titles if titles.null_count < len(titles) else None
-        return cls(user[0], tag[0], resource[0], new_users, new_tags, new_resources, times, titles, keep_case)
+        return cls(user[0], tag[0], resource[0], *triples, times, titles, keep_case)
 
     @classmethod
     def concat(cls, parts: Iterable["Folksonomy"]) -> "Folksonomy":
@@ -170,6 +171,10 @@ class Folksonomy:
         """The id of a name as a user would type it."""
         return self.names(kind).find(normalise(name, kind, keep_case=self.keep_case))
 
+    @property
+    def triples(self) -> Triples:
+        return Triples(self.user_ids, self.tag_ids, self.resource_ids)
+
     @cached_property
     def post_starts(self) -> NDArray[np.int64]:
         """Post i is the rows from `post_starts[i]` up to `post_starts[i + 1]`."""
@@ -181,31 +186,3 @@ class Folksonomy:
 def _joined_ids(parts: Sequence[Folksonomy], kind: Kind) -> Ids:
     starts = np.cumsum([0, *(len(part.names(kind)) for part in parts[:-1])], dtype=np.int32)
     return np.concatenate([part.ids(kind) + start for part, start in zip(parts, starts, strict=True)])
-
-
-def _distinct_rows(columns: list[Ids], times: Times | None) -> tuple[list[Ids], Times | None]:
-    """Sort the rows of three columns and merge repeats. A row is packed into one integer, which sorts fastest."""
-    first, second, third = columns
-    if not len(first):
-        return columns, times
-    first_bits, second_bits, third_bits = (int(column.max()).bit_length() for column in columns)
-    keys = first.astype(np.int64)
-    keys <<= second_bits
-    keys |= second
-    pairs = None
-    if first_bits + second_bits + third_bits > 63:  # too wide: number the distinct pairs instead
-        pairs, keys = np.unique(keys, return_inverse=True)
-    keys <<= third_bits
-    keys |= third
-    if (keys[:-1] < keys[1:]).all():
-        return columns, times
-    if times is not None:
-        times = times[keys.argsort()]
-    keys.sort()
-    if not (distinct := np.append(True, keys[:-1] != keys[1:])).all():
-        keys = keys[distinct]
-        times = None if times is None else np.minimum.reduceat(times, np.flatnonzero(distinct))
-    third = (keys & ((1 << third_bits) - 1)).astype(np.int32)
-    keys >>= third_bits
-    keys = keys if pairs is None else pairs[keys]
-    return [(keys >> second_bits).astype(np.int32), (keys & ((1 << second_bits) - 1)).astype(np.int32), third], times

@@ -1,20 +1,15 @@
 """Everything that is derived from one graph at one damping, each part when it is first needed."""
 
-from collections.abc import Iterable, Iterator
-from itertools import islice
-from typing import TypeVar
+from typing import Any
 
 from folkgraph.ranking.adjacency import Adjacency
 from folkgraph.ranking.exact import BestTags, Request, best_tags
 from folkgraph.ranking.graph import Graph
-from folkgraph.ranking.kernels.lanes import LANES
 from folkgraph.ranking.local import LocalSolver
 from folkgraph.ranking.products import ThreadedProducts
-from folkgraph.ranking.shelf import Shelf
+from folkgraph.ranking.shelf import Shelf, no_shelf
 from folkgraph.ranking.system import System
 from folkgraph.ranking.threads import THREADS
-
-Item = TypeVar("Item")
 
 
 class Model:
@@ -28,6 +23,10 @@ class Model:
         self.tolerance, self.shelf = tolerance, shelf
         self._adjacency: Adjacency | None = None
         self._local: LocalSolver | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process gets the graph, and derives the rest as it needs it."""
+        return Model, (self.graph, self.system.damping, self.tolerance, no_shelf)
 
     @property
     def adjacency(self) -> Adjacency:
@@ -46,9 +45,3 @@ class Model:
         if fast:
             return [self.local.best_tags(request, k) for request in requests]
         return best_tags(self.serial_system if serial else self.system, requests, k, self.tolerance)
-
-
-def blocks(items: Iterable[Item], size: int = LANES) -> Iterator[list[Item]]:
-    remaining = iter(items)
-    while block := list(islice(remaining, size)):
-        yield block

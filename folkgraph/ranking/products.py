@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Protocol, cast
+from typing import Any, Protocol, cast
 
 from folkgraph.ranking.graph import Graph
 from folkgraph.ranking.kernels import rows
@@ -34,8 +34,12 @@ class ThreadedProducts:
             share = max(ENTRIES_FOR_A_THREAD, 2 * graph.layout.inner)
             return whole.split(max(1, min(threads, whole.entries // share)))
 
+        self._graph, self._threads = graph, threads
         self._parts = {"user": split(graph.user_rows), "resource": split(graph.resource_rows)}
         self.resource_row = graph.resource_rows.row
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ThreadedProducts, (self._graph, self._threads)  # or each part's view would be pickled as a copy
 
     def gather(self, kind: Kind, scale: float, source: Floats, into: Floats) -> None:
         run_together(*[partial(rows.gather, *part, scale, source, into[span]) for span, part in self._parts[kind]])

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from folkgraph.errors import ConvergenceError
-from folkgraph.ranking.graph import INNER_KINDS
 from folkgraph.ranking.kernels import vectors
 from folkgraph.ranking.kernels.lanes import LANES, Floats, zeros
 from folkgraph.ranking.kernels.leaders import NOISE_BITS
+from folkgraph.ranking.layout import INNER_KINDS
 from folkgraph.ranking.preference import Preference
 from folkgraph.ranking.system import System
 
@@ -49,7 +49,7 @@ class Iteration:
     def __init__(self, system: System, preferences: Sequence[Preference], start: Floats | None = None) -> None:
         self._system = system
         shape = (system.layout.inner,) if len(preferences) == 1 else (system.layout.inner, LANES)
-        # One allocation, which malloc keeps for the next solve. It gives smaller ones back, at a page fault for each page.
+        # One allocation, which malloc keeps for the next solve. Four would be given back, and fault in again.
         self.levels, self._residual, self._step, self._product = zeros((4, *shape))
         system.add_right_side(preferences, self._residual)
         self._user_direction = zeros(self._step[system.users].shape)  # on tags, the direction is the step itself

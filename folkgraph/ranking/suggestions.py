@@ -2,25 +2,24 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import chain
+from typing import Any
 
 from folkgraph.data.scored import Scored
+from folkgraph.ranking.bulk import in_bulk
 from folkgraph.ranking.exact import Request
 from folkgraph.ranking.folkrank import FolkRank
-from folkgraph.ranking.model import blocks
 from folkgraph.ranking.preference import Preference
-from folkgraph.ranking.threads import in_order
 from folkgraph.settings import Kind
 
 
 def suggestions(
-    ranker: FolkRank, kind: Kind, ids: Iterable[int], k: int, *, fast: bool = False
+    ranker: FolkRank, kind: Kind, ids: Iterable[int], k: int, *, fast: bool = False, client: Any = None
 ) -> Iterator[list[Scored]]:
     """Each node's best tags by its own share of the `paper` score: |K| (π − m_V) / (|V| + |U| + |R|). It streams."""
-    return chain.from_iterable(in_order(partial(_lists, ranker, kind, k, fast), blocks(ids)))
+    return in_bulk(partial(_lists, kind=kind, k=k, fast=fast), ranker, ids, client)
 
 
-def _lists(ranker: FolkRank, kind: Kind, k: int, fast: bool, ids: list[int]) -> list[list[Scored]]:
+def _lists(ranker: FolkRank, ids: list[int], *, kind: Kind, k: int, fast: bool) -> list[list[Scored]]:
     layout = ranker.model.layout
     share = layout.count(kind) / (len(layout.degrees) + layout.count("user") + layout.count("resource"))
     requests = [Request(Preference({layout.node(kind, id_): share}, -share)) for id_ in ids]

@@ -10,10 +10,10 @@ from copy import copy
 
 import numpy as np
 
-from folkgraph.ranking.graph import Layout
 from folkgraph.ranking.kernels import vectors
 from folkgraph.ranking.kernels.lanes import LANES, Floats, by_lane
 from folkgraph.ranking.kernels.leaders import to_scores
+from folkgraph.ranking.layout import Layout
 from folkgraph.ranking.preference import Preference
 from folkgraph.ranking.products import Products
 from folkgraph.settings import KINDS, Kind

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from folkgraph.ranking.graph import Layout
+from folkgraph.ranking.layout import Layout
 from folkgraph.ranking.preference import Preference
 from folkgraph.ranking.seeds import Seed
 from folkgraph.settings import KINDS, Variant

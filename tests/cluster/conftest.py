@@ -1,0 +1,1 @@
+from tests.clusters import client, scheduler  # noqa: F401
