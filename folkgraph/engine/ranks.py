@@ -28,7 +28,9 @@ from folkgraph.settings import (
     check_variant,
 )
 from folkgraph.store import queries
+from folkgraph.store.aliases import read_aliases
 from folkgraph.store.export import export
+from folkgraph.store.fingerprint import moment
 from folkgraph.store.library import LibraryQuery, library
 from folkgraph.store.ranks import read_top
 from folkgraph.store.state import LastRanking, SavedTopic, count, read_state, require_state
@@ -63,7 +65,7 @@ class Ranks(Session):
         snapshot = self.snapshot(max_age=max_age, times=times)
         from folkgraph.ranking import FolkRank
 
-        return FolkRank(snapshot.data, damping, variant, tolerance, shelf=snapshot.files.shelf)
+        return FolkRank(snapshot.data, damping, variant, tolerance, aliases=self.aliases(), shelf=snapshot.files.shelf)
 
     def snapshot(self, *, max_age: float = 0, times: bool = True) -> Snapshot:
         """The assignments as they are now, or were up to `max_age` seconds ago. An export is faster without times."""
@@ -71,6 +73,14 @@ class Ranks(Session):
         return current_snapshot(
             self._database, keep_case=keep_case, times=times, max_age=max_age, progress=self._progress
         )
+
+    def moment(self) -> str | None:
+        """A cheap value that stays the same while nothing commits. None where the server cannot tell."""
+        return moment(self._database)
+
+    def aliases(self) -> dict[str, str]:
+        """From each merged tag to the tag that took it in."""
+        return read_aliases(self._database)
 
     def save_topic(
         self,

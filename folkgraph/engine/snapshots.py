@@ -72,6 +72,12 @@ def snapshot_folder(database: Database) -> Path:
     return home() / "snapshots" / hashlib.sha256(database_id(database).encode()).hexdigest()[:32]
 
 
+def delete_snapshots(database: Database) -> None:
+    """So that no file keeps a name that was removed."""
+    with suppress(FileNotFoundError):
+        shutil.rmtree(snapshot_folder(database))
+
+
 def _read_record(folder: Path) -> _Record | None:
     with suppress(OSError, ValueError, TypeError):
         record = _Record(**json.loads((folder / "record.json").read_bytes()))

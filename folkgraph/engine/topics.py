@@ -1,11 +1,11 @@
 """Saving, refreshing and dropping topics. Each takes the lock of `rank`, so that none sees another's half."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from folkgraph.errors import InputError
 from folkgraph.progress import Progress
-from folkgraph.settings import KINDS
+from folkgraph.settings import KINDS, Kind
 from folkgraph.store import topics
 from folkgraph.store.database import Database
 from folkgraph.store.state import SavedTopic, State, read_state
@@ -49,6 +49,17 @@ def drop_topic(database: Database, name: str, progress: Progress) -> None:
             topics.write_scores(database, name, kind, [], progress)
         topics.drop_indexes(database, name)
         topics.write_definitions(database, {other: topic for other, topic in saved.items() if other != name})
+
+
+def forget_seeds(database: Database, kind: Kind, names: Iterable[str]) -> None:
+    """Take removed names out of every definition. The caller may hold the lock of `rank`, and need not."""
+    gone = {(kind, name) for name in names}
+    topics.change_seeds(database, lambda of, name: None if (of, name) in gone else name)
+
+
+def rename_tag_seed(database: Database, old: str, new: str) -> None:
+    """Follow a merge of tags. Like `forget_seeds`, it waits for no ranking."""
+    topics.change_seeds(database, lambda kind, name: new if (kind, name) == ("tag", old) else name)
 
 
 def saved_topics(state: State | None, having: str | None = None) -> dict[str, SavedTopic]:

@@ -1,0 +1,3 @@
+// Forgets the mapping, the saved topics and the last ranking. Safe to repeat.
+MATCH (state:FolkGraph)
+DELETE state

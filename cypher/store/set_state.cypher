@@ -1,0 +1,4 @@
+// $properties: to set, or to remove where null. $version: the format's, for a new node. Safe to repeat.
+MERGE (state:FolkGraph {id: 'state'})
+ON CREATE SET state.formatVersion = $version
+SET state += $properties
