@@ -19,19 +19,23 @@ _LONGEST_COMPARED = 200
 
 
 def nearest_names(names: Names, name: str) -> list[str]:
+    first = max(0, min(bisect_left(names, name) - _COMPARED // 2, len(names) - _COMPARED))
+    return [names[first + position] for position in _nearest(names.array[first : first + _COMPARED], name)]
+
+
+def _nearest(texts: pa.Array, text: str) -> list[int]:
     from rapidfuzz import fuzz, process
 
-    first = max(0, min(bisect_left(names, name) - _COMPARED // 2, len(names) - _COMPARED))
-    compared = names.array[first : first + _COMPARED].to_pylist()
-    found = process.extract(
-        name[:_LONGEST_COMPARED], compared, scorer=fuzz.ratio, processor=str.lower, limit=_OFFERED, score_cutoff=50
-    )
-    return [match for match, _, _ in found]
+    wanted, choices = text[:_LONGEST_COMPARED], texts.to_pylist()
+    found = process.extract(wanted, choices, scorer=fuzz.ratio, processor=str.lower, limit=_OFFERED, score_cutoff=50)
+    return [int(position) for _, _, position in found]
 
 
 def unknown_name(data: Folksonomy, kind: Kind, name: str) -> UnknownNameError:
-    nearest = nearest_names(data.names(kind), normalise(name, kind, keep_case=data.keep_case))
-    offer = f"The nearest are {', '.join(map(repr, nearest))}." if nearest else "No other name is near it."
+    nearest = list(map(repr, nearest_names(data.names(kind), normalise(name, kind, keep_case=data.keep_case))))
+    if kind == "resource" and data.titles is not None:
+        nearest += [f"{data.resources[id_]!r} ({data.titles[id_]})" for id_ in _nearest(data.titles[:_COMPARED], name)]
+    offer = f"The nearest are {', '.join(nearest)}." if nearest else "No other name is near it."
     return UnknownNameError(f"There is no {kind} {name!r}. {offer}")
 
 

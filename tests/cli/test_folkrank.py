@@ -97,6 +97,7 @@ def test_a_topics_lists_can_be_narrowed_and_compared(file, ranker, tmp_path):
     [
         (["topic"], 2, "no seeds"),
         (["topic", "--tag", "t3x"], 1, "nearest are 't3'"),
+        (["topic", "--resource", "Blue Trane"], 1, "'r1' (Blue Train)"),
         (["topic", "--tag", "t3", "--save", "a-b"], 2, "plain identifier"),
         (["topic", "--tag", "t3", "--save", "a"], 2, "--data"),
         *[(["topic", "--weighted-tag", f"{weight}:t3"], 2, "above 0") for weight in ("0", "-1", "nan", "inf")],
