@@ -42,7 +42,6 @@ class Purpose:
     required: tuple[str, ...]
     usual_order: Mapping[str, str] = field(default_factory=dict)  # where the header does not help
     remedy: str = ""
-    every_row: bool = False  # a row of empty cells counts, though an empty line does not
 
     @cached_property
     def field_of(self) -> dict[str, tuple[str, int]]:
@@ -72,9 +71,7 @@ ASSIGNMENTS = Purpose(
     required=("tag", "resource"),
     remedy="Name the columns by header or number, as in --columns user=1,tag=2,resource=3.",
 )
-QUERIES = Purpose(
-    _SHARED, ("user", "resource"), remedy="Give it a header with the columns user and resource.", every_row=True
-)
+QUERIES = Purpose(_SHARED, ("user", "resource"), remedy="Give it a header with the columns user and resource.")
 TAG_NAMES = Purpose(
     {"key": ["id tagid"], "value": ["tagvalue tagname name value", "tag label"]},
     required=("key", "value"),

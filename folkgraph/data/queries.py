@@ -4,9 +4,7 @@ from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass
 
-import numpy as np
-
-from folkgraph.data.cells import take_ids, take_text, take_times
+from folkgraph.data.cells import filler_rows, take_ids, take_text, take_times
 from folkgraph.data.columns import Column
 from folkgraph.data.formats import read_table
 from folkgraph.data.layout import QUERIES, parse_columns
@@ -41,16 +39,19 @@ def read_queries(
     header: bool | None = None,
     time_format: str | None = None,
 ) -> Queries:
-    """Rows of `user`, `resource` and optionally `time` and `title`. Only empty lines are passed over."""
+    """Rows of `user`, `resource` and optionally `time` and `title`. Only rows with nothing in them are passed over."""
     options = ReadOptions(columns=parse_columns(columns), format=format, encoding=encoding, header=header)
     with closing(Workspace()) as workspace, explained(str(path)):
         table = read_table(workspace.open_one(path), QUERIES, options, workspace)
         with table.located():
             users, resources = take_ids(table, "user"), take_ids(table, "resource")
-            times = take_times(table, time_format, np.ones(table.length, bool))
+            kept = ~filler_rows(table, {"user": users, "resource": resources})
+            times = take_times(table, time_format, kept)
             titles = take_text(table, "title").trimmed() if "title" in table.columns else None
 
     def listed(column: Column) -> list[str]:
-        return list(column.values.take(column.codes).to_pylist())
+        return list(column.values.take(column.codes[kept]).to_pylist())
 
-    return Queries(listed(users), listed(resources), times, listed(titles) if titles else None)
+    return Queries(
+        listed(users), listed(resources), None if times is None else times[kept], listed(titles) if titles else None
+    )

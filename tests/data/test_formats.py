@@ -256,11 +256,11 @@ def test_parquet_with_lists(tmp_path):
 @pytest.mark.parametrize(
     "content",
     [
-        "user,resource\nb,r\n,\n\nb,r\n",
+        "user,resource,title\nb,r,\n,,only a title\n,,\n\nb,r,\n,,\n",
         '{"user": "b", "resource": "r"}\n{}\n{"user": "b", "resource": "r", "top10": ["x"]}\n',
     ],
 )
-def test_queries_keep_every_row_in_order(save, content):
+def test_queries_keep_their_order_and_lose_only_empty_rows(save, content):
     assert read_queries(save(content)).pairs == [("b", "r"), ("", ""), ("b", "r")]
 
 

@@ -82,12 +82,7 @@ def read_delimited(source: Source, purpose: Purpose, options: ReadOptions, diale
         rows = ((line, cells[:width]) for line, cells in islice(_rows(source, dialect), skip, None))
         return replace(grid_table(source, dialect.name, rows, layout, width, purpose), tag_separator=",")
     table = None
-    if purpose.every_row:
-        last_above = head[skip - 1][0] if skip else 0
-        rows = (row for row in _rows(source, dialect, empty_too=True) if row[0] > last_above)
-        rows = (row for row in rows if len(row[1]) > 1 or "".join(row[1]).strip())
-        table = grid_table(source, dialect.name, rows, layout, width, purpose)
-    elif skip < len(head) and dialect.delimiter == "::":
+    if skip < len(head) and dialect.delimiter == "::":
         width = len(fixed) if fixed and not layout.header and not options.columns else width
         table = _read_colons(source, layout, width, first_line=head[skip][0])
     elif skip < len(head) and quotes is not None:
