@@ -1,13 +1,14 @@
 """Results as the JSON that the command line and the HTTP API share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from folkgraph.data.scored import Scored
 from folkgraph.settings import Kind
 
 if TYPE_CHECKING:
-    from folkgraph.ranking import Explanation, Recommendation
+    from folkgraph.data import Folksonomy
+    from folkgraph.ranking import Explanation, FolkRank, Ranking, Recommendation, Trends
     from folkgraph.ranking.trends import Trend
 
 Document = dict[str, Any]
@@ -43,4 +44,54 @@ def recommendation_document(recommendation: "Recommendation") -> Document:
         "approximate": recommendation.approximate,
         "unknown": [unknown._asdict() for unknown in recommendation.unknown],
         "global": recommendation.is_global,
+    }
+
+
+def titled_document(
+    data: "Folksonomy",
+    rankings: Mapping[Kind, Sequence["Scored | Trend"]],
+    explanations: Mapping[Kind, Sequence["Explanation"]] | None = None,
+) -> Document:
+    """`rankings_document`, with the titles that the data has, also on the neighbours in explanations."""
+    from folkgraph.data.lookup import titles_of
+
+    titles = titles_of(data, [entry.name for entry in rankings.get("resource", ())])
+    return with_neighbours_titled(data, rankings_document(rankings, titles, explanations), explanations or ())
+
+
+def with_neighbours_titled(data: "Folksonomy", document: Document, explained: Iterable[Kind]) -> Document:
+    from folkgraph.data.lookup import titles_of
+
+    entries = (entry for kind in explained for entry in document[f"{kind}s"] if "explanation" in entry)
+    resources = [one for entry in entries for one in entry["explanation"]["neighbours"] if one["kind"] == "resource"]
+    titles = titles_of(data, [resource["name"] for resource in resources]) if resources else {}
+    for resource in resources:
+        if resource["name"] in titles:
+            resource["title"] = titles[resource["name"]]
+    return document
+
+
+def topic_document(
+    ranker: "FolkRank",
+    ranking: "Ranking",
+    lists: Callable[["Ranking"], Mapping[Kind, Sequence[Scored]]],
+    *,
+    compare: bool = False,
+    explain: bool = False,
+) -> Document:
+    """`lists` takes the best from a ranking: from this one, and from those that it is compared with."""
+    best = lists(ranking)
+    names = {kind: [name for name, _ in scored] for kind, scored in best.items()}
+    document = titled_document(ranker.data, best, ranker.explain_all(ranking, names) if explain else None)
+    document["error_bound"] = ranking.error_bound
+    if compare:
+        others = ranker.compare(ranking).items()
+        document["compare"] = {name: titled_document(ranker.data, lists(other)) for name, other in others}
+    return document
+
+
+def trends_document(trends: "Trends", kinds: Sequence[Kind], k: int) -> Document:
+    return {
+        direction: titled_document(trends.later.data, {kind: strongest(kind, k) for kind in kinds})
+        for direction, strongest in (("rising", trends.rising), ("falling", trends.falling))
     }

@@ -1,0 +1,120 @@
+"""One state of the folksonomy in memory, with all that is derived from it."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from folkgraph.data import NO_TIME, Folksonomy, Names, normalise
+from folkgraph.data.completion import Completion
+from folkgraph.data.lookup import resources_called
+from folkgraph.data.scored import Scored
+from folkgraph.engine.training import recommender_for
+from folkgraph.errors import UnknownNameError
+from folkgraph.methods.names import DEFAULT
+from folkgraph.methods.protocol import Method
+from folkgraph.ranking import FolkRank, Query, Recommendation
+from folkgraph.settings import DAMPING, KINDS, TOLERANCE, VARIANT, Kind, Variant
+from folkgraph.store.state import Counts
+
+Node = tuple[Kind, str]
+_NO_TAGS = Recommendation((), 0.0, is_global=True)
+
+
+@dataclass(frozen=True)
+class Solving:
+    damping: float = DAMPING
+    variant: Variant = VARIANT
+    tolerance: float = TOLERANCE
+
+
+class View:
+    """It never changes, so any number of threads can read it while the next one is made. It may be empty."""
+
+    def __init__(self, data: Folksonomy, aliases: Mapping[str, str], solving: Solving) -> None:
+        self.data, self.aliases, self.solving = data, aliases, solving
+        self.counts = Counts(len(data.users), len(data.tags), len(data.resources), len(data.post_starts) - 1, len(data))
+        self._completions: dict[Kind, Completion] = {}
+        self._recommenders: dict[str, Method] = {}
+        self._fitting = threading.Lock()
+        self._titles = None if data.titles is None else Names.encode(pc.utf8_lower(data.titles.drop_null()))[0]
+        if len(data):
+            self._ranker = FolkRank(data, solving.damping, solving.variant, solving.tolerance, aliases=aliases)
+            self.ranking = self._ranker.rank()
+            # Now, and not in the first request: this builds the adjacency and the local solver.
+            self._ranker.recommend(data.users[0], data.resources[0], fast=True)
+
+    @property
+    def ranker(self) -> FolkRank:
+        if not len(self.data):
+            raise UnknownNameError("There are no assignments yet. Add a post, or run `folkgraph load FILE`.")
+        return self._ranker
+
+    @cached_property
+    def time_span(self) -> tuple[int, int] | None:
+        """The earliest and the latest time of an assignment."""
+        times = np.empty(0) if self.data.times is None else self.data.times[self.data.times != NO_TIME]
+        return (int(times.min()), int(times.max())) if len(times) else None
+
+    def resource_called(self, text: str) -> str:
+        """`resources_called` for one text. Most unknown resources are new and no title, so that is found out first."""
+        if self._titles is None or self.data.find("resource", text) is not None:
+            return text
+        folded = pc.utf8_lower(pa.scalar(normalise(text, "resource"))).as_py()
+        return text if self._titles.find(folded) is None else resources_called(self.data, [text])[0]
+
+    def recommend(self, method: str, queries: Sequence[Query], k: int, *, fast: bool) -> list[Recommendation]:
+        if not len(self.data):
+            return [_NO_TAGS] * len(queries)
+        if method != DEFAULT:
+            return list(self.recommender(method).recommend_many(queries, k, fast=fast))
+        if len(queries) > 1 and not fast:
+            return self._ranker.recommend_many(queries, k)
+        # A lone exact solve gets every core, and local ones gain nothing from a block.
+        return [
+            self._ranker.recommend(each.user, each.resource, k, tags=each.tags, title=each.title, fast=fast)
+            for each in queries
+        ]
+
+    def recommender(self, method: str) -> Method:
+        if method not in self._recommenders:
+            with self._fitting:
+                if method not in self._recommenders:
+                    self._recommenders[method] = recommender_for(method, self.ranker)
+        return self._recommenders[method]
+
+    def complete(self, kind: Kind, text: str, k: int) -> list[Scored]:
+        """Ordered by global rank, which is also the score."""
+        if not len(self.data):
+            return []
+        if kind not in self._completions:
+            self._completions[kind] = Completion(self.data, kind, self.ranking.scores(kind))
+        return self._completions[kind].complete(text, k)
+
+    def edges(self, nodes: Sequence[Node]) -> list[tuple[Node, Node, int]]:
+        """Each pair of the nodes that shares assignments, once, with how many."""
+        ranker = self.ranker
+        firsts = dict(zip(KINDS, (0, self.counts.users, self.counts.users + self.counts.tags), strict=True))
+        ids = {(kind, ranker.resolver.require(kind, name)) for kind, name in nodes}
+        named = {firsts[kind] + id_: (kind, self.data.names(kind)[id_]) for kind, id_ in ids}
+        starts, columns, weights, _ = ranker.model.adjacency
+        indexes = sorted(named)
+        found = []
+        for position, index in enumerate(indexes):
+            row = slice(starts[index], starts[index + 1])
+            among = np.isin(columns[row], indexes[:position])
+            pairs = zip(columns[row][among].tolist(), weights[row][among].tolist(), strict=True)
+            found += [(named[other], named[index], weight) for other, weight in sorted(pairs)]
+        return found
+
+
+def compile_kernels(solving: Solving) -> None:
+    """Run every kind of solve once on a toy, so that no request waits for the compiler."""
+    toy = Folksonomy.from_columns(users=list("aab"), tags=list("xyx"), resources=list("rss"))
+    ranker = View(toy, {}, solving).ranker
+    ranker.recommend("a", "r", explain=True)
+    ranker.recommend_many([("a", "r"), ("b", "s")])

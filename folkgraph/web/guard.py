@@ -1,0 +1,86 @@
+"""What every request passes first. It is plain ASGI, because it is on the path of every suggestion."""
+
+from time import perf_counter
+
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from folkgraph.web import limits
+from folkgraph.web.metrics import Metrics
+from folkgraph.web.problems import Refusal
+from folkgraph.web.tokens import Tokens
+
+# None of these holds any data. Every other path needs a token, whether or not it exists.
+_PUBLIC = {"/", "/docs", "/healthz", "/openapi.json"}
+_HEADERS = [
+    (b"cache-control", b"no-store"),
+    (b"content-security-policy", b"default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"),
+    (b"cross-origin-resource-policy", b"same-origin"),
+    (b"referrer-policy", b"no-referrer"),
+    (b"x-content-type-options", b"nosniff"),
+]
+
+
+class Guard:
+    """Checks the token and the body's size, adds the protective headers and counts the answer."""
+
+    def __init__(self, app: ASGIApp, tokens: Tokens, metrics: Metrics) -> None:
+        self._app, self._tokens, self._metrics = app, tokens, metrics
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        started, status = perf_counter(), 500
+
+        async def send_guarded(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status, message["headers"] = message["status"], [*message["headers"], *_HEADERS]
+            await send(message)
+
+        try:
+            await self._app(scope, await self._admit(scope, receive), send_guarded)
+        except Refusal as refusal:
+            await refusal.response()(scope, receive, send_guarded)
+        finally:
+            self._metrics.observe(getattr(scope.get("route"), "path", "other"), status, perf_counter() - started)
+
+    async def _admit(self, scope: Scope, receive: Receive) -> Receive:
+        path, reads = scope["path"], scope["method"] in ("GET", "HEAD")
+        if path in _PUBLIC or path.startswith("/static/"):
+            return receive
+        headers = dict(scope["headers"])
+        access = scope["access"] = self._tokens.access(headers.get(b"authorization", b""))
+        if access is None:
+            raise Refusal(401, "The token is missing or wrong. Send the header `Authorization: Bearer TOKEN`.")
+        if access == "read" and not reads and path != "/api/recommend/batch":
+            raise Refusal(403, "This token can only read. Use FOLKGRAPH_TOKEN to write.")
+        if reads:
+            return receive
+        _check_size(int(headers.get(b"content-length", 0)))
+        # Every body is JSON, also from a client that calls it a form, as `curl -d` does.
+        scope["headers"] = [*{**headers, b"content-type": b"application/json"}.items()]
+        return await _read_ahead(receive)
+
+
+async def _read_ahead(receive: Receive) -> Receive:
+    """A chunked body states no length, so it is counted as it comes."""
+    body, more = bytearray(), True
+    while more:
+        message = await receive()
+        if message["type"] == "http.disconnect":
+            raise Refusal(400, "The connection closed before the end of the body.", "body")
+        body += message["body"]
+        _check_size(len(body))
+        more = message.get("more_body", False)
+    unread: list[Message] = [{"type": "http.request", "body": bytes(body)}]
+
+    async def replay() -> Message:
+        return unread.pop() if unread else await receive()
+
+    return replay
+
+
+def _check_size(size: int) -> None:
+    if size > limits.BODY_BYTES:
+        raise Refusal(413, f"The body is over {limits.BODY_BYTES:,} bytes. Send it in smaller parts.", "body")

@@ -1,0 +1,14 @@
+"""How much one request may ask for, and how many may wait. docs/http.md lists them."""
+
+BODY_BYTES = 1 << 20
+K = 1000
+EXPLAINED = 100  # the longest list that comes with explanations
+SEEDS = 100  # of each kind; also tags typed so far, and candidates
+TAGS_IN_POST = 1000
+BATCH = 1000
+BATCH_RESULTS = 100_000  # a batch's length times its k
+TEXT = 4000  # characters
+
+WAITING_SUGGESTIONS = 1024
+WAITING_ANALYSES = 64
+WAITING_WRITES = 256

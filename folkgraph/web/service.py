@@ -1,0 +1,66 @@
+"""What the routes share: the data in memory, the queues and the form of an answer."""
+
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any
+
+from fastapi import Response
+from pydantic_core import to_json
+
+from folkgraph.engine.documents import Document
+from folkgraph.engine.live import Live, State
+from folkgraph.engine.view import View
+from folkgraph.ranking.kernels.lanes import LANES
+from folkgraph.ranking.threads import THREADS
+from folkgraph.web import answers, limits
+from folkgraph.web.queues import WorkQueue
+
+_PROBLEMS = {
+    400: "The body is not JSON.",
+    401: "The token is missing or wrong.",
+    403: "The token can only read.",
+    404: "A name or a post is unknown.",
+    409: "The graph has a schema of its own, and takes no posts.",
+    413: "The body is too large.",
+    422: "A field is invalid.",
+    429: "The queue is full.",
+    503: "Neo4j cannot be reached, or refused.",
+}
+
+
+class Service:
+    """Each kind of work has its own queue, so that a slow analysis or a stuck write holds up no suggestion."""
+
+    def __init__(self, live: Live) -> None:
+        self.live = live
+        self.suggestions = WorkQueue("suggestions", threads=THREADS, capacity=limits.WAITING_SUGGESTIONS, block=LANES)
+        self.other_methods = WorkQueue("queries", threads=THREADS, capacity=limits.WAITING_SUGGESTIONS, block=LANES)
+        self.look_ups = WorkQueue("look-ups", threads=2, capacity=limits.WAITING_SUGGESTIONS)
+        self.analyses = WorkQueue("analyses", threads=max(2, THREADS // 2), capacity=limits.WAITING_ANALYSES)
+        self.writes = WorkQueue("writes", threads=1, capacity=limits.WAITING_WRITES)
+        self.queues = [self.suggestions, self.other_methods, self.look_ups, self.analyses, self.writes]
+
+    async def computed(self, queue: WorkQueue, work: Callable[[View], Document]) -> Response:
+        state = self.live.state
+        return await queue.run(lambda: answer(work(state.view), state))
+
+
+def answer(document: Document, state: State) -> Response:
+    """A `Response`, so that FastAPI neither validates nor copies the document."""
+    freshness = {
+        "as_of": datetime.fromtimestamp(state.as_of, UTC),
+        "age_seconds": round(max(0.0, time.time() - state.as_of), 3),
+        "version": state.version,
+        "database": database_of(state),
+    }
+    return Response(to_json({**document, "freshness": freshness}), media_type="application/json")
+
+
+def database_of(state: State) -> str:
+    return "down" if state.problem else "up"
+
+
+def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    """For OpenAPI."""
+    return {status: {"model": answers.Problem, "description": _PROBLEMS[status]} for status in statuses}

@@ -1,0 +1,74 @@
+"""The routes that suggest tags."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import fastapi
+from fastapi import FastAPI, Response
+
+from folkgraph.engine.documents import Document, recommendation_document, with_neighbours_titled
+from folkgraph.engine.view import View
+from folkgraph.methods.names import DEFAULT
+from folkgraph.ranking import Query, Recommendation
+from folkgraph.web import answers, asking
+from folkgraph.web.problems import Refusal, about
+from folkgraph.web.service import Service, answer, problems
+
+
+@dataclass(frozen=True)
+class _Block:
+    """Queries that wait for equal ones of these are solved together."""
+
+    view: View
+    method: str
+    k: int
+    fast: bool
+
+    def __call__(self, queries: list[Query]) -> list[Document]:
+        queries = [_named(self.view, query) for query in queries]
+        with about("method"):
+            found = self.view.recommend(self.method, queries, self.k, fast=self.fast)
+        return list(map(_document, queries, found))
+
+
+def add_routes(app: FastAPI, service: Service) -> None:
+    @app.get("/api/recommend", response_model=answers.FreshRecommendation, responses=problems(401, 422, 429))
+    async def recommend(asked: Annotated[asking.Recommend, fastapi.Query()]) -> Response:
+        """Tags for a post. A user, resource or tag that is new plays no part, and is listed under `unknown`."""
+        query = Query(asked.user, asked.resource, asked.tag, asked.title, asked.time)
+        if asked.explain:
+            if asked.fast or asked.method != DEFAULT:
+                raise Refusal(422, "An explanation needs the method folkrank, without fast.", "explain")
+            return await service.computed(service.analyses, lambda view: _explained(view, query, asked.k))
+        state = service.live.state
+        queue = service.suggestions if asked.method == DEFAULT else service.other_methods
+        return answer(await queue.run_combined(_Block(state.view, asked.method, asked.k, asked.fast), query), state)
+
+    @app.post(
+        "/api/recommend/batch", response_model=answers.Recommendations, responses=problems(400, 401, 413, 422, 429)
+    )
+    async def recommend_batch(asked: asking.Batch) -> Response:
+        """Tags for many posts, in their order."""
+        queries = [Query(each.user, each.resource, each.tags, each.title, each.time) for each in asked.queries]
+        return await service.computed(
+            service.analyses, lambda view: {"results": _Block(view, asked.method, asked.k, asked.fast)(queries)}
+        )
+
+
+def _named(view: View, query: Query) -> Query:
+    if not query.resource:
+        return query
+    with about("resource"):
+        return query._replace(resource=view.resource_called(str(query.resource)))
+
+
+def _document(query: Query, recommendation: Recommendation) -> Document:
+    return {"user": query.user, "resource": query.resource, **recommendation_document(recommendation)}
+
+
+def _explained(view: View, query: Query, k: int) -> Document:
+    if not len(view.data):
+        return _Block(view, DEFAULT, k, False)([query])[0]
+    query = _named(view, query)
+    found = view.ranker.recommend(query.user, query.resource, k, tags=query.tags, title=query.title, explain=True)
+    return with_neighbours_titled(view.data, _document(query, found), ["tag"])
