@@ -3,22 +3,27 @@
 import csv
 import sys
 from collections.abc import Iterable, Iterator
+from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from folkgraph.cli.explanations import print_explanations
-from folkgraph.cli.options import AsJson, Damping, Explain, K, Tolerance
+from folkgraph.cli.options import AsJson, Damping, Explain, K, Tolerance, checked
 from folkgraph.cli.output import note, print_json, progress_bars, visible
 from folkgraph.cli.ranker import Data, MaxAge, VariantOption, open_ranker
 from folkgraph.cli.rankings import print_rankings
 from folkgraph.cli.reading import Reading, with_reading_options
+from folkgraph.methods.names import DEFAULT, LEARNED, METHODS, USING_TIMES, VARIANT_OF, check_method
 from folkgraph.settings import DAMPING, TOLERANCE, VARIANT
 
 if TYPE_CHECKING:
+    from datetime import datetime
+
     from folkgraph.data import Queries
-    from folkgraph.ranking import FolkRank, Recommendation
+    from folkgraph.methods.protocol import Method
+    from folkgraph.ranking import Recommendation
 
 _APPROXIMATE = "This is approximate: --fast looks only at the neighbourhood of the seeds."
 
@@ -32,6 +37,12 @@ def recommend(
     batch: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A table of user, resource and optionally time and title.")
     ] = None,
+    time: Annotated[
+        str | None, typer.Option(metavar="DATE", help="When the post is made, for the methods bll and learned.")
+    ] = None,
+    method: Annotated[
+        str, typer.Option(metavar="NAME", callback=checked(check_method), help=f"One of {', '.join(METHODS)}.")
+    ] = DEFAULT,
     k: K = 5,
     fast: Annotated[
         bool, typer.Option("--fast", help="Approximate, at a cost that the graph's size leaves alone.")
@@ -48,23 +59,49 @@ def recommend(
 ) -> None:
     """Suggest tags for a user and a resource, new ones included."""
     single = any(value is not None for value in (user, resource, tag, title))
-    if batch and (single or explain):
+    if batch and (single or time or explain):
         raise typer.BadParameter("--batch takes its posts from the file, and does not go with --explain.")
     if not (batch or single):
         raise typer.BadParameter("Name a post with --user and --resource, or many with --batch FILE.")
     if fast and explain:
         raise typer.BadParameter("--explain takes exact solves, so it does not go with --fast.")
-    queries = reading.read_queries(batch) if batch else None
-    ranker = open_ranker(data, reading, damping=damping, tolerance=tolerance, variant=variant, max_age=max_age)
+    if (fast or explain) and method not in VARIANT_OF:
+        raise typer.BadParameter(f"--fast and --explain go only with the methods {', '.join(VARIANT_OF)}.")
+    if variant != VARIANT and method != DEFAULT:
+        raise typer.BadParameter("--variant chooses the kind of folkrank, so it does not go with another --method.")
+    from folkgraph.data.lookup import resources_called
+    from folkgraph.engine.training import recommender_for, saved_model
+
+    queries, moment = reading.read_queries(batch) if batch else None, _moment(time, reading)
+    if method == LEARNED:
+        saved_model()  # fail before a server starts
+    times = method in USING_TIMES
+    ranker = open_ranker(
+        data, reading, damping=damping, tolerance=tolerance, variant=variant, max_age=max_age, times=times
+    )
+    recommender = recommender_for(method, ranker)
     if fast:
         note(_APPROXIMATE)
     if queries is not None:
-        _print_batch(queries, _recommend_all(ranker, queries, k, fast), as_json)
+        _print_batch(queries, _recommend_all(recommender, queries, k, fast), as_json)
         return
-    from folkgraph.data.lookup import resources_called
-
     (resource,) = resources_called(ranker.data, [resource or ""])
-    _print_one(ranker.recommend(user, resource, k, tags=tag or (), title=title, fast=fast, explain=explain), as_json)
+    if method in VARIANT_OF:
+        found = recommender.ranker.recommend(user, resource, k, tags=tag or (), title=title, fast=fast, explain=explain)
+    else:
+        found = recommender.recommend(user, resource, k, tags=tag or (), title=title, time=moment)
+    _print_one(found, as_json)
+
+
+def _moment(text: str | None, reading: Reading) -> "datetime | None":
+    from folkgraph.data import parse_times
+    from folkgraph.data.columns import RowError
+    from folkgraph.data.posts import to_datetime
+
+    try:
+        return to_datetime(int(parse_times([text], reading.time_format)[0])) if text else None
+    except RowError as error:
+        raise typer.BadParameter(f"--time: {error.problem}") from None
 
 
 def _print_one(recommendation: "Recommendation", as_json: bool) -> None:
@@ -81,13 +118,15 @@ def _print_one(recommendation: "Recommendation", as_json: bool) -> None:
         print_explanations(recommendation.explanations)
 
 
-def _recommend_all(ranker: "FolkRank", queries: "Queries", k: int, fast: bool) -> Iterator["Recommendation"]:
+def _recommend_all(recommender: "Method", queries: "Queries", k: int, fast: bool) -> Iterator["Recommendation"]:
     from folkgraph.data.lookup import resources_called
+    from folkgraph.data.posts import to_datetime
     from folkgraph.ranking import Query
 
-    resources = resources_called(ranker.data, queries.resources)
-    rows = zip(queries.users, resources, queries.titles or [""] * len(queries), strict=True)
-    results = ranker.recommend_many((Query(user, resource, (), title) for user, resource, title in rows), k, fast=fast)
+    resources = resources_called(recommender.ranker.data, queries.resources)
+    times = repeat(None) if queries.times is None else map(to_datetime, queries.times.tolist())
+    asked = map(Query, queries.users, resources, repeat(()), queries.titles or repeat(None), times)
+    results = recommender.recommend_many(asked, k, fast=fast)
     incomplete = 0
     with progress_bars(wanted=not sys.stdout.isatty()) as progress:
         for done, recommendation in enumerate(results, 1):

@@ -9,7 +9,7 @@ from folkgraph.settings import home
 
 if TYPE_CHECKING:
     from folkgraph.engine.ranks import Ranks
-    from folkgraph.methods.model_file import TrainReport
+    from folkgraph.methods.model_file import Model, TrainReport
     from folkgraph.methods.protocol import Method
     from folkgraph.ranking import FolkRank
 
@@ -18,13 +18,18 @@ def model_path() -> Path:
     return home() / "models" / "learned.json"
 
 
+def saved_model() -> "Model":
+    from folkgraph.methods.model_file import load_model
+
+    return load_model(model_path())
+
+
 def recommender_for(method: str, ranker: "FolkRank") -> "Method":
     """It shares the ranker's graph, and keeps the counts that it makes, so keep it for as long as the ranker."""
     if method == LEARNED:
         from folkgraph.methods.learned import Learned
-        from folkgraph.methods.model_file import load_model
 
-        return Learned(load_model(model_path())).use(ranker)
+        return Learned(saved_model()).use(ranker)
     from folkgraph.methods.catalogue import method_called
 
     return method_called(method, titles=True).use(ranker)

@@ -22,7 +22,7 @@ _NO_VOTES: Votes = np.empty(0, np.int32), np.empty(0)
 
 
 class Baseline(Method):
-    """Adds up the votes of a rule. Where there are none, it gives the most popular tags."""
+    """Adds up the votes of a rule. For a post of which nothing is known, it gives the most popular tags."""
 
     def use(self, ranker: FolkRank) -> Self:
         self._counts = Counts(ranker.data)
@@ -33,7 +33,7 @@ class Baseline(Method):
         for query in queries:
             asked = Asked.of(ranker, query)
             tags, votes = rule(counts, asked)
-            if len(tags):
+            if self.name != "popular" and (asked.user, asked.resource) != (ABSENT, ABSENT):
                 ids, places = np.unique(tags, return_inverse=True)
                 yield self._listed(asked, ids, np.bincount(places, votes), k, False)
             else:

@@ -13,7 +13,7 @@ from folkgraph.methods.model_file import Model, require_lightgbm
 from folkgraph.methods.names import LEARNED
 from folkgraph.methods.protocol import Asked, Method
 from folkgraph.ranking import FolkRank, Recommendation
-from folkgraph.ranking.model import blocks
+from folkgraph.ranking.bulk import blocks
 from folkgraph.ranking.threads import in_order
 
 

@@ -11,6 +11,7 @@ from folkgraph.errors import InputError, MissingExtraError
 
 # Raise it when a feature or the choice of candidates changes.
 FORMAT_VERSION = 1
+ENOUGH_TO_TELL = 30  # validation posts
 _REMEDY = "Make a new one with `folkgraph train`."
 
 
@@ -24,7 +25,7 @@ class TrainReport:
 
     @property
     def beats_folkrank(self) -> bool:
-        return self.f1 > self.folkrank_f1
+        return self.validation_posts >= ENOUGH_TO_TELL and self.f1 > self.folkrank_f1
 
     @property
     def warning(self) -> str | None:
@@ -32,6 +33,11 @@ class TrainReport:
             return "The data is too small to train `learned` and beat FolkRank, so it gives FolkRank's lists."
         if self.beats_folkrank:
             return None
+        if self.f1 > self.folkrank_f1:
+            return (
+                "The data is too small to show that `learned` beats FolkRank: that takes "
+                f"{ENOUGH_TO_TELL} validation posts, and it has {self.validation_posts}."
+            )
         return (
             f"`learned` does not beat FolkRank on {self.validation_posts:,} validation posts (F1@5 of {self.f1:.3f} "
             f"against {self.folkrank_f1:.3f}). The data may be too small: use `folkrank` until there is more."

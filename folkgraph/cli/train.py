@@ -1,0 +1,43 @@
+"""`folkgraph train`."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from folkgraph.cli.options import AsJson
+from folkgraph.cli.output import note, print_json, progress_bars
+from folkgraph.cli.ranker import Data, open_ranker
+from folkgraph.cli.reading import Reading, with_reading_options
+from folkgraph.settings import DAMPING, TOLERANCE
+
+
+@with_reading_options
+def train(
+    seed: Annotated[int, typer.Option(min=0, help="For the choice of posts to learn from.")] = 0,
+    data: Data = None,
+    as_json: AsJson = False,
+    *,
+    reading: Reading,
+) -> None:
+    """Fit the method `learned`, and check it against FolkRank.
+
+    New posts count in its recommendations at once, so it seldom needs to be run again.
+    """
+    from folkgraph.engine.training import model_path, train_on
+    from folkgraph.methods.model_file import require_lightgbm
+
+    require_lightgbm()  # before a server starts
+    ranker = open_ranker(data, reading, damping=DAMPING, tolerance=TOLERANCE, times=True)
+    with progress_bars() as progress:
+        report = train_on(ranker, seed=seed, progress=progress)
+    if as_json:
+        extras = {"beats_folkrank": report.beats_folkrank, "warning": report.warning, "model": str(model_path())}
+        print_json(asdict(report) | extras)
+    elif report.training_posts:
+        print(
+            f"Trained on {report.training_posts:,} posts in {report.seconds:.1f} s. On {report.validation_posts:,} "
+            f"others, F1@5 is {report.f1:.3f}, and FolkRank's is {report.folkrank_f1:.3f}."
+        )
+    if report.warning:
+        note(report.warning)

@@ -1,0 +1,68 @@
+"""Measures of lists against posts, and their bootstrap intervals."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from folkgraph.methods.quality import harmonic_mean
+
+Floats = NDArray[np.float64]
+
+LONGEST = 10
+KS = range(1, LONGEST + 1)
+METRICS = (*(f"{name}@{k}" for name in ("f1", "precision", "recall") for k in KS), "map", "mrr", "ndcg")
+RESAMPLES = 1000
+MOST_GROUPS = 5000  # more users than this are resampled in random groups, which bounds the cost
+
+
+def measure(lists: Sequence[Sequence[str]], truths: Sequence[Sequence[str]]) -> Floats:
+    """A row for each post: precision and recall at each k, then average precision, reciprocal rank and nDCG."""
+    hits = np.zeros((len(truths), LONGEST))
+    for post, (tags, truth) in enumerate(zip(lists, truths, strict=True)):
+        for tag in set(tags[:LONGEST]).intersection(truth):
+            hits[post, tags.index(tag)] = 1
+    sizes, places = np.array([len(truth) for truth in truths]), np.array(KS)
+    found, possible, gains = hits.cumsum(axis=1), np.minimum(sizes, LONGEST), 1 / np.log2(places + 1)
+    return np.column_stack(
+        [
+            found / places,
+            found / sizes[:, None],
+            (hits * found / places).sum(axis=1) / possible,
+            (hits / places).max(axis=1),
+            (hits * gains).sum(axis=1) / gains.cumsum()[possible - 1],
+        ]
+    )
+
+
+def with_f1(means: Floats) -> Floats:
+    """From means of `measure`'s columns to `METRICS`."""
+    return np.concatenate([harmonic_mean(means[..., :LONGEST], means[..., LONGEST : 2 * LONGEST]), means], axis=-1)
+
+
+def named(values: Floats) -> dict[str, float]:
+    return dict(zip(METRICS, values.tolist(), strict=True))
+
+
+def intervals(resampled: Floats) -> dict[str, list[float]]:
+    """The middle 95%."""
+    return dict(zip(METRICS, np.percentile(resampled, [2.5, 97.5], axis=0).T.tolist(), strict=True))
+
+
+class Bootstrap:
+    """Resamples users, each with all their test posts. Every method gets the same draws, so differences are paired."""
+
+    def __init__(self, users: Sequence[str], seed: int) -> None:
+        random = np.random.default_rng(seed)
+        numbers = {user: number for number, user in enumerate(dict.fromkeys(users))}
+        count = min(len(numbers), MOST_GROUPS)
+        self._groups = random.permutation(len(numbers))[[numbers[user] for user in users]] % count
+        draws = random.integers(count, size=(RESAMPLES, count))
+        self._times_drawn = np.array([np.bincount(draw, minlength=count) for draw in draws], np.float64)
+
+    def resampled(self, measures: Floats) -> Floats:
+        """`METRICS` for each resample."""
+        sums = np.array([np.bincount(self._groups, column) for column in (np.ones(len(measures)), *measures.T)])
+        # Not by BLAS: its threads would spin beside the solver's.
+        totals = np.einsum("rg,mg->rm", self._times_drawn, sums)
+        return with_f1(totals[:, 1:] / totals[:, :1])
