@@ -1,8 +1,10 @@
-// Adds to posts that may exist, and keeps each assignment's earliest time. Takes what create_posts does. Safe to repeat.
+// Adds to posts that may exist, and keeps each assignment's earliest time. Takes what create_posts does, and
+// $retime: whether a given time replaces an earlier one too. Safe to repeat.
 UNWIND range(0, size($keys) - 1) AS i
 MERGE (user:User {name: $users[$postUsers[i]]})
 MERGE (resource:Resource {name: $resources[$postResources[i]]})
 MERGE (post:Post {key: $keys[i]})
+ON MATCH SET post.key = post.key // the lock, so that a removal comes wholly before or after
 MERGE (user)-[:POSTED]->(post)
 MERGE (post)-[:ON]->(resource)
 WITH post, i
@@ -12,4 +14,4 @@ MERGE (post)-[assignment:TAGGED]->(tag)
 WITH assignment, j
 WHERE $seconds[j] IS NOT NULL
 WITH assignment, datetime.fromepoch($seconds[j], $nanoseconds[j]) AS at
-SET assignment.at = CASE WHEN assignment.at <= at THEN assignment.at ELSE at END
+SET assignment.at = CASE WHEN assignment.at <= at AND NOT $retime THEN assignment.at ELSE at END

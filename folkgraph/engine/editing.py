@@ -1,27 +1,131 @@
-"""The methods of a graph that change its assignments."""
+"""The methods of a graph that change its assignments. Each returns only after its commit."""
 
+from collections.abc import Iterable
+from dataclasses import asdict
 from time import perf_counter
+from typing import Any
 
 from folkgraph.data import Folksonomy
+from folkgraph.data.assemble import refuse_crowded_posts
+from folkgraph.data.columns import quote
+from folkgraph.engine import loading
+from folkgraph.engine.edit_reports import LoadReport, PostReport, RemovalReport
+from folkgraph.engine.forgetting import forget_gone
 from folkgraph.engine.managed import Managed
-from folkgraph.engine.reports import LoadReport
 from folkgraph.engine.session import Session
+from folkgraph.engine.snapshots import delete_snapshots
+from folkgraph.engine.typed_names import Name, TypedPost, checked_name
 from folkgraph.errors import InputError
+from folkgraph.settings import KINDS, Kind
+from folkgraph.store import removal
+from folkgraph.store.adding import add_post
+from folkgraph.store.aliases import read_aliases
+from folkgraph.store.editable import editable_state
 from folkgraph.store.load import load
+from folkgraph.store.state import create_schema, prepare
 
 
 class Editing(Session):
-    def load(self, data: Folksonomy) -> LoadReport:
-        """Add the assignments that are not there yet. It does not rank. After an interruption, run it again."""
+    _has_schema = False
+
+    def load(
+        self, data: Folksonomy, *, sync: bool = False, replace: bool = False, dry_run: bool = False, force: bool = False
+    ) -> LoadReport:
+        """Add the assignments that are not there yet. It does not rank. After an interruption, run it again.
+
+        `sync` also removes what else the data's users have, and `replace` what else anyone has. Data under half the
+        size of what it stands for needs `force`.
+        """
         if not isinstance(data, Folksonomy):
             raise InputError(f"load() takes a Folksonomy, not {type(data).__name__}. Make one with folkgraph.read().")
-        if not len(data):
-            raise InputError("There are no assignments to load.")
+        if sync and replace:
+            raise InputError("Give either sync, for the data's users, or replace, for the whole store.")
+        if not (len(data) or ((sync or replace) and (force or dry_run))):
+            hint = " To empty the store with them, add --yes (in Python, force=True)." if replace else ""
+            raise InputError(f"There are no assignments to load.{hint}")
+        refuse_crowded_posts(data)
+        if dry_run:
+            return loading.preview(self._database, data, self._progress, sync=sync or replace, everyone=replace)
         started = perf_counter()
 
-        def work() -> tuple[int, bool]:
+        def work() -> LoadReport:
             if isinstance(self._source, Managed) and self._source.try_import(data):
-                return len(data), True
-            return load(self._database, data, self._progress), False
+                return loading.report(data, len(data), started, imported=True)
+            if sync or replace:
+                added, removed = loading.synchronise(
+                    self._database, data, self._progress, everyone=replace, force=force
+                )
+                return loading.report(data, added, started, removed=removed)
+            return loading.report(data, load(self._database, data, self._progress), started)
 
-        return LoadReport(len(data), *self._across_restart(work), perf_counter() - started)
+        return self._across_restart(work)
+
+    def add(
+        self,
+        user: Name,
+        resource: Name,
+        tags: Iterable[Name] | Name,
+        *,
+        title: str | None = None,
+        at: Any = None,
+        replace: bool = False,
+    ) -> PostReport:
+        """Add tags to a post, or with `replace` make them its only ones. `at` is a datetime or text, by default now."""
+        post = TypedPost.of(user, resource, tags, title, at)
+
+        def work() -> PostReport:
+            state = editable_state(self._database)
+            if state is None:
+                prepare(self._database, keep_case=False)
+            elif not self._has_schema:  # a load that was killed after its import leaves none
+                create_schema(self._database)
+            self._has_schema = True
+            data = post.as_data(keep_case=bool(state and state.keep_case))
+            written = add_post(self._database, data, replace=replace)
+            if replace:
+                forget_gone(self._database, self._progress)
+            counts = written.added, written.removed.assignments
+            return PostReport(data.users[0], data.resources[0], written.tags, written.title, post.at, *counts)
+
+        return self._across_restart(work)
+
+    def remove(
+        self, *, user: Name | None = None, tag: Name | None = None, resource: Name | None = None, dry_run: bool = False
+    ) -> RemovalReport:
+        """Remove all that one name has; or with a user and a resource, their post; or with all three, an assignment."""
+        given = {kind: name for kind, name in zip(KINDS, (user, tag, resource), strict=True) if name is not None}
+        if not given or (len(given) == 2 and "tag" in given):
+            raise InputError(
+                "Name what to remove: a user, a tag or a resource; a user and a resource, for their post; "
+                "or all three, for one assignment."
+            )
+        for kind, name in given.items():
+            checked_name(name, kind)
+
+        def work() -> RemovalReport:
+            target = self._stored_names(given)
+            if dry_run:
+                return RemovalReport(**asdict(removal.measure(self._database, target)), atomic=True, dry_run=True)
+            try:
+                removed, atomic = removal.remove(self._database, target, self._progress)
+            except InputError:  # it may be the repeat of a removal that was killed after its commit
+                forget_gone(self._database, self._progress)
+                raise
+            delete_snapshots(self._database)
+            forget_gone(self._database, self._progress)
+            return RemovalReport(**asdict(removed), atomic=atomic, dry_run=False)
+
+        return self._across_restart(work)
+
+    def _stored_names(self, given: dict[Kind, Name]) -> dict[Kind, str]:
+        state = editable_state(self._database)
+        keep_case = bool(state and state.keep_case)
+        names = {kind: checked_name(name, kind, keep_case=keep_case) for kind, name in given.items()}
+        if "tag" in names and (tag := read_aliases(self._database).get(names["tag"])):
+            if len(names) == 1:  # following it would remove far more than was named
+                raise InputError(
+                    f"{quote(names['tag'])} was merged into {quote(tag)}. Name that tag to remove them both, or forget "
+                    "only the alias with `folkgraph tags aliases --forget`."
+                )
+            names["tag"] = tag
+        return names

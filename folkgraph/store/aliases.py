@@ -1,13 +1,13 @@
 """What merged tags are called now: one `(:FolkGraphAlias {name, tag})` for each."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from folkgraph.data import Folksonomy
-from folkgraph.store.database import Database
+from folkgraph.store.database import Database, Transaction
 from folkgraph.store.statements import statement
 
 
@@ -24,6 +24,11 @@ def _end_of_chain(name: str, stored: Mapping[str, str]) -> str:
         seen.add(name)
         name = stored[name]
     return name
+
+
+def find_aliases(transaction: Transaction, tags: Sequence[str]) -> dict[str, str]:
+    """Those of the tags that are aliases. A merge keeps every alias one step from its tag."""
+    return {record["name"]: record["tag"] for record in transaction.run(statement("find_aliases"), names=tags)}
 
 
 def follow_aliases(data: Folksonomy, aliases: Mapping[str, str]) -> Folksonomy:

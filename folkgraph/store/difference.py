@@ -1,4 +1,4 @@
-"""What a load would add to the assignments that are already stored."""
+"""How the assignments of a load differ from those that are stored."""
 
 from dataclasses import dataclass
 
@@ -20,13 +20,22 @@ class Difference:
     retitled: Mask  # for each resource: it comes with a title that is not the stored one
 
 
+@dataclass(frozen=True)
+class Comparison(Difference):
+    missing: Mask  # for each assignment: it is not stored
+    surplus: Mask  # for each stored assignment: the data lacks it
+    in_scope: Mask  # for each stored assignment: the data has its user
+    posts: Longs  # for each stored assignment: the position of its post in the data, or -1
+
+
 def titled(data: Folksonomy) -> Mask:
     if data.titles is None:
         return np.zeros(len(data.resources), bool)
     return np.array(data.titles.is_valid())
 
 
-def compare(data: Folksonomy, stored: Folksonomy) -> Difference:
+def compare(data: Folksonomy, stored: Folksonomy, *, retime: bool = False) -> Comparison:
+    """With `retime`, a time that is later than the stored one is a change too."""
     # Both sides are sorted by name, so the stored rows stay sorted in the ids of `data`. An unknown name is -1.
     user, tag, resource = (
         pc.index_in(stored.names(kind).array, data.names(kind).array).fill_null(-1).to_numpy()[stored.ids(kind)]
@@ -41,10 +50,13 @@ def compare(data: Folksonomy, stored: Folksonomy) -> Difference:
     new_post = np.ones(len(posts), bool)
     new_post[post[post >= 0]] = False
     shared = row >= 0
-    changed = ~new_post[post_of_row]
-    stored_times = NO_TIME if stored.times is None else stored.times[shared]
-    changed[row[shared]] = False if data.times is None else data.times[row[shared]] < stored_times
-    return Difference(new_post[post_of_row], changed, _retitled(data, stored))
+    missing = np.ones(len(data), bool)
+    missing[row[shared]] = False
+    changed = missing & ~new_post[post_of_row]
+    if data.times is not None:
+        times, stored_times = data.times[row[shared]], NO_TIME if stored.times is None else stored.times[shared]
+        changed[row[shared]] = (times != stored_times) & (times != NO_TIME) if retime else times < stored_times
+    return Comparison(new_post[post_of_row], changed, _retitled(data, stored), missing, ~shared, user >= 0, post)
 
 
 def _retitled(data: Folksonomy, stored: Folksonomy) -> Mask:
@@ -60,5 +72,7 @@ def _pair(major: NDArray[np.integer], minor: NDArray[np.integer], size: int) -> 
 
 def _find(ascending: Longs, wanted: Longs) -> Longs:
     """Each wanted value's position, or -1."""
+    if not len(ascending):
+        return np.full(len(wanted), -1)
     position = np.minimum(np.searchsorted(ascending, wanted), len(ascending) - 1)
     return np.where(ascending[position] == wanted, position, -1)

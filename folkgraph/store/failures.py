@@ -16,6 +16,10 @@ class TooLargeError(DatabaseError):
     """A transaction needs more memory than the server allows it."""
 
 
+class LostRace(DatabaseError):
+    """Raised inside a transaction to have it run again, because another writer changed what it had read."""
+
+
 # By a part of Neo4j's status code: the error to raise, and the remedy. The first match counts.
 _MEANINGS: dict[str, tuple[type[FolkGraphError], str]] = {
     "Security.Unauthorized": (DatabaseError, "Check NEO4J_USERNAME and NEO4J_PASSWORD."),
@@ -34,14 +38,16 @@ _OTHERWISE = (DatabaseError, "Look in the server's log and check its free disk s
 
 # Neo4j does not call these transient, but they come from losing a race with another writer.
 _LOST_RACES = ("EntityNotFound", "EquivalentSchemaRuleAlreadyExists")
+_NODE_IN_USE = "because it still has relationships"  # its code is that of any broken constraint
 
 
 def worth_retrying(error: Exception) -> bool:
     if isinstance(error, exceptions.Neo4jError):
         # Running out of memory counts as transient, but the same transaction would only run out again.
         lost_race = any(race in (error.code or "") for race in _LOST_RACES)
+        lost_race |= _NODE_IN_USE in (error.message or "")
         return lost_race or (error.is_retryable() and _meaning(error)[0] is not TooLargeError)
-    return isinstance(error, exceptions.SessionExpired)
+    return isinstance(error, exceptions.SessionExpired | LostRace)
 
 
 @contextmanager

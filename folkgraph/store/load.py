@@ -1,18 +1,19 @@
 """Adding assignments over Bolt. Each transaction holds whole posts, and running it again adds only what is missing."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
 
 from folkgraph.data import Folksonomy
 from folkgraph.progress import Progress, silent
 from folkgraph.settings import KINDS, Kind
-from folkgraph.store.database import Database, Transaction, in_parallel
+from folkgraph.store.aliases import follow_aliases, read_aliases
+from folkgraph.store.database import Database, in_parallel
 from folkgraph.store.difference import Difference, compare, titled
 from folkgraph.store.export import export
 from folkgraph.store.failures import AlreadyExistsError
-from folkgraph.store.posts import Rows, batch_parameters, batches
+from folkgraph.store.merging import merge_tags
+from folkgraph.store.posts import Rows, batch_parameters, batches, merge_posts
 from folkgraph.store.state import count, prepare
 from folkgraph.store.statements import statement
 
@@ -24,7 +25,17 @@ _COMPARE_UP_TO = 10
 def load(database: Database, data: Folksonomy, progress: Progress = silent) -> int:
     """Returns the number of assignments that were not there before."""
     prepare(database, keep_case=data.keep_case)
-    difference = _difference(database, data, progress)
+    aliases = read_aliases(database)
+    data = follow_aliases(data, aliases)
+    added = write_difference(database, data, _difference(database, data, progress), progress)
+    for alias, tag in read_aliases(database).items() - aliases.items():  # merged while we wrote under the old name
+        merge_tags(database, [alias], tag, progress)
+    return added
+
+
+def write_difference(
+    database: Database, data: Folksonomy, difference: Difference, progress: Progress, *, retime: bool = False
+) -> int:
     new, changed = np.flatnonzero(difference.new), np.flatnonzero(difference.changed)
     if len(new) + len(changed) > BATCH_SIZE:
         # Up front, or the threads would wait for each other to commit the names that their batches share.
@@ -40,7 +51,7 @@ def load(database: Database, data: Folksonomy, progress: Progress = silent) -> i
 
     def merge(rows: Rows) -> int:
         parameters = batch_parameters(data, rows)
-        return database.transact(lambda transaction: _merge_posts(transaction, parameters), write=True)
+        return database.transact(lambda transaction: merge_posts(transaction, parameters, retime=retime), write=True)
 
     added = _write("Writing posts", create, list(batches(data, new, BATCH_SIZE)), progress)
     added += _write("Merging posts", merge, list(batches(data, changed, BATCH_SIZE)), progress)
@@ -54,14 +65,6 @@ def _difference(database: Database, data: Folksonomy, progress: Progress) -> Dif
         wanted = {"times": data.times is not None, "titles": data.titles is not None}
         return compare(data, export(database, keep_case=data.keep_case, progress=progress, **wanted).data)
     return Difference(np.full(len(data), stored == 0), np.full(len(data), stored > 0), titled(data))
-
-
-def _merge_posts(transaction: Transaction, parameters: dict[str, Any]) -> int:
-    # With the names made first, each node that the statement creates is a post, with its POSTED and its ON.
-    for kind in KINDS:
-        transaction.run(statement("merge_names", kind), names=parameters[f"{kind}s"]).consume()
-    created = transaction.run(statement("merge_posts"), parameters).consume().counters
-    return created.relationships_created - 2 * created.nodes_created
 
 
 def _merge_names(database: Database, data: Folksonomy, kind: Kind, difference: Difference, progress: Progress) -> None:

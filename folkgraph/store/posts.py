@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 
 from folkgraph.data import NO_TIME, Folksonomy
 from folkgraph.data.names import Ids
+from folkgraph.settings import KINDS
+from folkgraph.store.database import Transaction
+from folkgraph.store.statements import statement
 
 Rows = NDArray[np.int64]  # positions of assignments in a Folksonomy, ascending
 
@@ -54,3 +57,12 @@ def batch_parameters(data: Folksonomy, rows: Rows) -> dict[str, Any]:
         "seconds": np.ma.array(seconds, mask=times == NO_TIME).tolist(),
         "nanoseconds": (microseconds * 1000).tolist(),
     }
+
+
+def merge_posts(transaction: Transaction, parameters: dict[str, Any], *, retime: bool = False) -> int:
+    """Returns the number of assignments that were not there before."""
+    # With the names made first, each node that the statement creates is a post, with its POSTED and its ON.
+    for kind in KINDS:
+        transaction.run(statement("merge_names", kind), names=parameters[f"{kind}s"]).consume()
+    created = transaction.run(statement("merge_posts"), parameters, retime=retime).consume().counters
+    return created.relationships_created - 2 * created.nodes_created

@@ -1,0 +1,12 @@
+// $posts: element ids, locked. Deletes those with no assignment, and returns their users and resources.
+// One that an application has attached a label or a relationship to stays, but is no post any more. Safe to repeat.
+UNWIND $posts AS id
+MATCH (post)
+WHERE elementId(post) = id AND NOT EXISTS { (post)-[:TAGGED]->() }
+WITH post, [(post)<-[edge:POSTED]-() | edge] + [(post)-[edge:ON]->() | edge] AS edges,
+  [(post)<-[:POSTED]-(user) | elementId(user)] + [(post)-[:ON]->(resource) | elementId(resource)] AS ends
+WITH post, edges, ends, COUNT { (post)--() } > size(edges) OR size(labels(post)) > 1 AS shared
+FOREACH (edge IN edges | DELETE edge)
+FOREACH (_ IN CASE WHEN shared THEN [1] END | REMOVE post:Post, post.key)
+FOREACH (_ IN CASE WHEN NOT shared THEN [1] END | DELETE post)
+RETURN count(*) AS posts, count(CASE WHEN shared THEN 1 END) AS kept, collect(ends) AS ends

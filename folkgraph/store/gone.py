@@ -1,0 +1,44 @@
+"""Names that an edit has removed, and the stored lists that may still hold them.
+
+The edit's own transaction notes them, so that the next edit finishes forgetting them after a kill.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from folkgraph.progress import Progress
+from folkgraph.settings import KINDS, Kind
+from folkgraph.store.database import Database, in_parallel
+from folkgraph.store.statements import statement
+
+_LISTS_AT_ONCE = 5_000
+
+
+@dataclass(frozen=True)
+class Gone:
+    notes: list[str]
+    names: dict[Kind, set[str]]
+
+
+def read_gone(database: Database) -> Gone:
+    notes = database.read(statement("read_gone"))
+    names = {kind: {name for note in notes for name in note[kind]} for kind in KINDS}
+    return Gone([note["id"] for note in notes], names)
+
+
+def close_notes(database: Database, gone: Gone) -> None:
+    database.write(statement("delete_gone"), ids=gone.notes)
+
+
+def strip_suggestions(database: Database, tags: Collection[str], progress: Progress) -> None:
+    """It reads every user and resource."""
+    kinds: tuple[Kind, ...] = ("user", "resource")
+    work = [
+        (kind, ids) for kind in kinds for ids in database.read(statement("read_slices", kind), width=_LISTS_AT_ONCE)
+    ]
+    gone = dict.fromkeys(tags, True)
+    stripped = in_parallel(
+        lambda part: database.write(statement("strip_suggestions", part[0]), tags=gone, **part[1]), work
+    )
+    for done, _ in enumerate(stripped, 1):
+        progress("Updating stored suggestions", done, len(work))
