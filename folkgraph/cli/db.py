@@ -3,14 +3,19 @@
 import os
 import shlex
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from folkgraph.cli.confirming import Yes, confirm
+
 if TYPE_CHECKING:
+    from folkgraph.engine.managed import Managed
     from folkgraph.localdb import ManagedServer, ServerStatus
+    from folkgraph.store.state import Counts
 
 app = typer.Typer(help="Manage the Neo4j that folkgraph runs when NEO4J_URI is unset.", no_args_is_help=True)
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
@@ -60,6 +65,61 @@ def env(as_json: AsJson = False) -> None:
         print_json(settings)
     else:
         typer.echo("\n".join(f"export {name}={shlex.quote(value)}" for name, value in settings.items()))
+
+
+@app.command()
+def backup(
+    file: Annotated[Path, typer.Argument(help="Where to write the dump.")],
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write the managed database to a file, as Neo4j's own dump. The server stops meanwhile."""
+    from folkgraph.engine.backups import back_up
+
+    with _managed() as managed:
+        counts = back_up(managed, file, overwrite=overwrite)
+    _show_dump("Wrote", "to", file, counts, as_json)
+
+
+@app.command()
+def restore(
+    file: Annotated[Path, typer.Argument(help="A dump from `db backup`.")], yes: Yes = False, as_json: AsJson = False
+) -> None:
+    """Replace the whole managed database by a backup."""
+    from folkgraph.engine import backups
+
+    with _managed() as managed:
+        loss = backups.loss_by_restoring(managed, file)
+    if loss and not yes:
+        confirm(f"This replaces the whole managed database, {loss}.")
+    with _managed() as managed:
+        counts = backups.restore(managed, file)
+    _show_dump("Restored", "from", file, counts, as_json)
+
+
+@contextmanager
+def _managed() -> Iterator["Managed"]:
+    from folkgraph import settings
+    from folkgraph.cli.output import progress_bars
+    from folkgraph.engine.managed import Managed
+    from folkgraph.errors import ServerError
+
+    with progress_bars() as progress, closing(Managed(settings.home(), progress)) as managed:
+        if _own_uri() and _own_uri() != managed.server.status().uri:
+            raise ServerError(
+                "NEO4J_URI names a server of your own, whose backups are for neo4j-admin or its host to make and "
+                "restore. Use `folkgraph export` for the assignments alone, or unset NEO4J_URI for the managed one."
+            )
+        yield managed
+
+
+def _show_dump(done: str, way: str, file: Path, counts: "Counts", as_json: bool) -> None:
+    from folkgraph.cli.output import print_json, visible
+
+    if as_json:
+        print_json({"file": str(file), **asdict(counts)})
+    else:
+        print(visible(f"{done} the database, with {counts.assignments:,} assignments, {way} {file}."))
 
 
 def _own_uri() -> str | None:

@@ -12,9 +12,10 @@ from folkgraph.engine import loading
 from folkgraph.engine.edit_reports import LoadReport, PostReport, RemovalReport
 from folkgraph.engine.forgetting import forget_gone
 from folkgraph.engine.managed import Managed
-from folkgraph.engine.session import Session
 from folkgraph.engine.snapshots import delete_snapshots
+from folkgraph.engine.tags import Tags
 from folkgraph.engine.typed_names import Name, TypedPost, checked_name
+from folkgraph.engine.upkeep import Upkeep
 from folkgraph.errors import InputError
 from folkgraph.settings import KINDS, Kind
 from folkgraph.store import removal
@@ -25,7 +26,7 @@ from folkgraph.store.load import load
 from folkgraph.store.state import create_schema, prepare
 
 
-class Editing(Session):
+class Editing(Tags, Upkeep):
     _has_schema = False
 
     def load(

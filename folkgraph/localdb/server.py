@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import IO
 
 import psutil
 
@@ -156,6 +157,36 @@ class ManagedServer:
             with_indexes = 2 * self._store_bytes() // STORE_BYTES_PER_ASSIGNMENT if imported else 0
             self.start(assignments or with_indexes)
             return imported
+
+    @contextmanager
+    def dumped(self) -> Iterator[Path]:
+        """A dump of the database, for the length of the block. The server is stopped meanwhile, and runs afterwards."""
+        with self._locked():
+            self.start()  # which recovers from a crash: only a cleanly stopped database can be dumped
+            self._halt()
+            try:
+                with self._step("Dumping"):
+                    dump = self._staging.dump(self._runtime, self._release)
+                yield dump
+            finally:
+                self._staging.discard()
+                self.start()
+
+    def restore(self, dump: IO[bytes], accept: Callable[[Address], None]) -> None:
+        """Replace the database by a dump, unless `accept`, given a server that runs on the dump's data, raises."""
+        with self._locked():
+            try:
+                with self._step("Loading the dump"):
+                    self._staging.load_dump(self._runtime, self._release, dump)
+                trial = ManagedServer(self._staging.trial_home, progress=self._progress, release=self._release.version)
+                accept(trial.start())
+                trial._halt()
+                self._staging.end_trial()
+                self._halt()
+                self._staging.accept()
+            finally:
+                self._staging.discard()
+            self.start()
 
     @cached_property
     def _runtime(self) -> Runtime:

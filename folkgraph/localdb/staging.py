@@ -11,6 +11,7 @@ import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import IO
 
 from folkgraph.errors import ServerError
 from folkgraph.localdb import processes
@@ -22,6 +23,7 @@ from folkgraph.localdb.runtime import Runtime
 
 Files = Mapping[str, Sequence[Path]]
 _ADMIN_TOOL = "org.neo4j.cli.AdminTool"
+_DUMP_HEAP_MB = 512
 
 
 def database_folders(neo4j_home: Path, database: str = DATABASE) -> tuple[Path, Path]:
@@ -43,6 +45,8 @@ class Staging:
         self._home = neo4j_home
         self._building = neo4j_home / "staging"
         self._accepted = neo4j_home / "staged"
+        self.trial_home = self._building
+        self._trial = self._building / "neo4j"
         self._marker = f"-Dfolkgraph.staging={self._building}"
 
     def run_importer(
@@ -67,19 +71,42 @@ class Staging:
         arguments = ["database", "import", "full", DATABASE, "--verbose", report, *options, *sources]
         self._run_admin_tool(runtime, release, arguments, base, heap_mb)
 
+    def dump(self, runtime: Runtime, release: Release) -> Path:
+        """Dump the real database, which must have been shut down cleanly. The file lasts until `discard`."""
+        arguments = ["database", "dump", DATABASE, f"--to-path={self._building}"]
+        self._run_admin_tool(runtime, release, arguments, self._home, _DUMP_HEAP_MB, home=self._home)
+        return self._building / f"{DATABASE}.dump"
+
+    def load_dump(self, runtime: Runtime, release: Release, dump: IO[bytes]) -> None:
+        """Build the database of a server whose home is `trial_home`."""
+        arguments = ["database", "load", DATABASE, "--from-stdin"]
+        self._run_admin_tool(runtime, release, arguments, self._home, _DUMP_HEAP_MB, stdin=dump)
+        self._trial.mkdir(mode=0o700)
+        (self._building / "data").rename(self._trial / "data")
+
+    def end_trial(self) -> None:
+        """Take the database back from that server, which must be stopped, ready for `accept`."""
+        (self._trial / "data").rename(self._building / "data")
+
     def _run_admin_tool(
-        self, runtime: Runtime, release: Release, arguments: Sequence[str], cwd: Path, heap_mb: int
+        self,
+        runtime: Runtime,
+        release: Release,
+        arguments: Sequence[str],
+        cwd: Path,
+        heap_mb: int,
+        *,
+        home: Path | None = None,
+        stdin: IO[bytes] | int = subprocess.DEVNULL,
     ) -> None:
         self.discard()
         write_settings(self._building, release, {})
         log = self._home / "logs" / "admin.log"
         log.parent.mkdir(exist_ok=True)
         command = [*runtime.command("admin", log.parent, self._marker, f"-Xmx{heap_mb}m"), _ADMIN_TOOL, *arguments]
-        environment = processes.clean_environment() | {"NEO4J_HOME": str(self._building)}
+        environment = processes.clean_environment() | {"NEO4J_HOME": str(home or self._building)}
         with log.open("wb") as output:
-            run = subprocess.run(
-                command, cwd=cwd, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=output
-            )
+            run = subprocess.run(command, cwd=cwd, env=environment, stdin=stdin, stdout=output, stderr=output)
         if run.returncode:
             raise ServerError(
                 f"neo4j-admin failed, and the database is unchanged. Mend the cause and try again. {log} ends:\n"
@@ -88,8 +115,9 @@ class Staging:
 
     def discard(self) -> None:
         if self._building.exists():
-            if orphan := processes.find(self._marker):
-                processes.end(orphan, patience=0)
+            for marker in (self._marker, f"--home-dir={self._trial}"):
+                if orphan := processes.find(marker):
+                    processes.end(orphan, patience=0)
             shutil.rmtree(self._building)
 
     def accept(self) -> None:

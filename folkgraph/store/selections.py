@@ -59,7 +59,7 @@ def edit_posts(
     label: str,
     progress: Progress,
 ) -> Iterator[Value]:
-    """Yield what `edit(transaction, posts, last)` returns in each transaction. It must take them out of the selection."""
+    """Yield what `edit(transaction, posts, last)` returns each time. It must take the posts out of the selection."""
 
     def attempt(assignments: int, *, whole: bool) -> tuple[Value, bool]:
         def work(transaction: Transaction) -> tuple[Value, bool]:

@@ -1,4 +1,4 @@
-"""Making stored posts exactly those of a file. Each post changes in one transaction, and only the difference is written."""
+"""Making stored posts exactly those of a file, by writing the difference. A post changes in one transaction."""
 
 from dataclasses import dataclass, replace
 from functools import partial
