@@ -71,9 +71,8 @@ def compete(name: str, method: Any, split: Split, ranker: FolkRank, outcome: Out
     progress(f"Fitting {name}", 0, None)
     started = time.perf_counter()
     method.fit(ranker if isinstance(method, Method) else split.training)
-    fitted, lists = time.perf_counter(), []
+    fitted, lists, is_normal = time.perf_counter(), [], isinstance(method, Method)
     for answer in _answers(method, queries):
-        is_normal = isinstance(method, Method)
         lists.append([tag for tag, _ in answer] if is_normal else _names(name, answer, split.training.keep_case))
         progress(f"Testing {name}", len(lists), len(queries))
     outcome.fit_seconds += fitted - started
@@ -87,8 +86,10 @@ def compete(name: str, method: Any, split: Split, ranker: FolkRank, outcome: Out
 
 def _answers(method: Any, queries: list[Query]) -> Iterator[Any]:
     if hasattr(method, "recommend_many"):
-        return iter(method.recommend_many(queries, LONGEST))
-    return (method.recommend(each.user, each.resource, LONGEST, time=each.time, title=each.title) for each in queries)
+        yield from method.recommend_many(queries, LONGEST)
+    else:
+        for user, resource, _, title, moment in queries:
+            yield method.recommend(user, resource, LONGEST, time=moment, title=title)
 
 
 def _names(method: str, answer: Any, keep_case: bool) -> list[str]:

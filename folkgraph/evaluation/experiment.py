@@ -60,6 +60,7 @@ def evaluate(
         if save_split:
             exchange.save_split(part, save_split)
         ranker = FolkRank(part.training, damping)
+        ranker.recommend_many([(part.users[0], None)] * 2)  # so that no method's time includes loading the kernels
         for name, method in ({DEFAULT: method_called(DEFAULT)} | listed).items():
             compete(name, method, part, ranker, outcomes[name], progress)
         users += part.users

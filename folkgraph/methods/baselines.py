@@ -35,7 +35,7 @@ class Baseline(Method):
             tags, votes = rule(counts, asked)
             if self.name != "popular" and (asked.user, asked.resource) != (ABSENT, ABSENT):
                 ids, places = np.unique(tags, return_inverse=True)
-                yield self._listed(asked, ids, np.bincount(places, votes), k, False)
+                yield self._listed(asked, ids, np.bincount(places, votes).astype(np.float64), k, False)
             else:
                 popular = np.sort(counts.popular[: k + len(asked.typed)])
                 yield self._listed(asked, popular, counts.of_tags[popular], k, True)
@@ -84,7 +84,8 @@ def _cf(counts: Counts, asked: Asked) -> Votes:
 
 
 def _runs(starts: Positions, sizes: Positions) -> Positions:
-    return np.arange(sizes.sum()) + (starts - sizes.cumsum() + sizes).repeat(sizes)
+    positions: Positions = np.arange(sizes.sum()) + (starts - sizes.cumsum() + sizes).repeat(sizes)
+    return positions
 
 
 RULES: dict[str, Callable[[Counts, Asked], Votes]] = {

@@ -17,9 +17,10 @@ FEWEST_EXAMPLES = 20
 TREES = 200
 SETTINGS = {
     "objective": "binary",
-    "learning_rate": 0.06,
+    "learning_rate": 0.08,
+    "extra_trees": True,  # random thresholds: better on validation posts at every size, and most on small data
     "num_leaves": 31,
-    "min_data_in_leaf": 50,
+    "min_data_in_leaf": 20,
     "lambda_l2": 10.0,
     "feature_fraction": 0.3,
     "max_bin": 63,

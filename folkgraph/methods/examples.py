@@ -18,8 +18,8 @@ from folkgraph.ranking.bulk import blocks
 from folkgraph.ranking.threads import in_order
 
 # A query and a peel each cost about as much as the data is large, so larger data gets fewer of both.
-FEWEST_POSTS, MOST_POSTS, POSTS_BY_ASSIGNMENTS = 1500, 9000, 4e9
-FEWEST_PEELS, MOST_PEELS, PEELS_BY_ASSIGNMENTS = 2, 300, 1e7
+FEWEST_POSTS, MOST_POSTS, POSTS_BY_ASSIGNMENTS = 1500, 7000, 3e9
+FEWEST_PEELS, MOST_PEELS, PEELS_BY_ASSIGNMENTS = 2, 1000, 5e7
 MOST_PEELED = 0.5  # of all posts; what is left must still resemble the data
 VALIDATION_SHARE, SMALL_VALIDATION = 0.1, 100  # up to so many posts, the share is doubled
 # Shares of the examples that are asked as a live query may be.

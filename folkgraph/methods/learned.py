@@ -36,7 +36,7 @@ class Learned(Method):
     def use(self, ranker: FolkRank) -> Self:
         if self.model is None:
             raise InputError("The method `learned` has no model yet. Call fit(data) first.")
-        self._booster = self.model.trees and require_lightgbm().Booster(model_str=self.model.trees)
+        self._booster: Any = self.model.trees and require_lightgbm().Booster(model_str=self.model.trees)
         if self._booster:
             from folkgraph.methods.features import Features
 
