@@ -36,7 +36,7 @@ def query(
             rows = [{**row, "parameters": ", ".join(row["parameters"])} for row in rows]
     else:
         known = None if Path(name).is_file() and name not in library() else library().get(_library_name(name))
-        text = known.text if known else _read(Path(name))
+        text = known.text if known else read_query(Path(name), "`folkgraph query` lists the queries of the library.")
         parameters = dict(_parameter(given, text) for given in param or [])
         with connected() as graph:
             rows = _plain(graph.query(known.name if known else text, parameters))
@@ -52,15 +52,13 @@ def _library_name(name: str) -> str:
     return name.removesuffix(".cypher").replace("-", "_")
 
 
-def _read(path: Path) -> str:
+def read_query(path: Path, remedy: str = "Name a file that holds one Cypher query.") -> str:
     try:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeError as error:
         raise InputError(f"{path} is not UTF-8. Save it in that encoding.") from error
     except OSError as error:
-        raise InputError(
-            f"{path} is neither a query of the library nor a readable file. `folkgraph query` lists the library."
-        ) from error
+        raise InputError(f"Cannot read {path}: {error.strerror}. {remedy}") from error
 
 
 def _parameter(given: str, text: str) -> tuple[str, Any]:

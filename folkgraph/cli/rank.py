@@ -1,25 +1,116 @@
 """`folkgraph rank`."""
 
-from dataclasses import asdict
-from typing import TYPE_CHECKING
+import sys
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
 
 from folkgraph.cli.connecting import connected
+from folkgraph.cli.option_groups import with_option_group
 from folkgraph.cli.options import AsJson, Damping, Tolerance
-from folkgraph.cli.output import print_json
-from folkgraph.settings import DAMPING, TOLERANCE
+from folkgraph.cli.output import note, print_json, visible
+from folkgraph.cli.query import read_query
+from folkgraph.cli.ranker import _seconds
+from folkgraph.settings import DAMPING, KINDS, TOLERANCE
 
 if TYPE_CHECKING:
     from folkgraph.engine import RankReport
 
+Overwrite = Annotated[
+    bool, typer.Option("--overwrite", help="On your own schema, replace values that folkgraph did not write.")
+]
 
-def rank(damping: Damping = DAMPING, tolerance: Tolerance = TOLERANCE, as_json: AsJson = False) -> None:
+
+@dataclass(frozen=True)
+class OwnSchema:
+    query: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="For another schema: Cypher that returns the nodes user, tag and resource."),
+    ] = None
+    property: Annotated[str | None, typer.Option(metavar="NAME", help="The property that takes their ranks.")] = None
+    overwrite: Overwrite = False
+    save: Annotated[bool, typer.Option("--save", help="Keep this mapping, so that other commands use it.")] = False
+    names: Annotated[
+        str | None,
+        typer.Option(
+            metavar="user=A,tag=B,resource=C", help="With --save, the property that names each kind; by default name."
+        ),
+    ] = None
+
+    def arguments(self) -> dict[str, Any]:
+        if (self.query is None) != (self.property is None):
+            raise typer.BadParameter("--query FILE and --property NAME go together.")
+        if (self.save and self.query is None) or (self.names is not None and not self.save):
+            raise typer.BadParameter("--save goes with --query FILE, and --names with --save.")
+        names = None if self.names is None else dict(map(_naming, self.names.split(",")))
+        return {**asdict(self), "names": names, "query": read_query(self.query.expanduser()) if self.query else None}
+
+
+def _naming(text: str) -> tuple[str, str]:
+    kind, _, key = (part.strip() for part in text.partition("="))
+    if kind not in KINDS or not key:
+        raise typer.BadParameter(f"Write user=PROPERTY, tag=... or resource=..., not {text!r}.", param_hint="--names")
+    return kind, key
+
+
+@with_option_group("schema", OwnSchema)
+def rank(
+    *,
+    damping: Damping = DAMPING,
+    tolerance: Tolerance = TOLERANCE,
+    watch: Annotated[bool, typer.Option("--watch", help="Keep running, and rank again after changes.")] = False,
+    interval: Annotated[
+        float | None,
+        typer.Option(
+            parser=_seconds, metavar="TIME", help="With --watch, the pause between looks; by default a minute."
+        ),
+    ] = None,
+    schema: OwnSchema,
+    as_json: AsJson = False,
+) -> None:
     """Compute every node's rank and store it."""
+    if interval is not None and not (watch and interval > 0):
+        raise typer.BadParameter("--interval goes with --watch, and must be above 0.")
+    arguments = {"damping": damping, "tolerance": tolerance, **schema.arguments()}
+    if watch:
+        _watch(interval, arguments, as_json)
+        return
     with connected() as graph:
-        report = graph.rank(damping=damping, tolerance=tolerance)
+        report = graph.rank(**arguments)
+    if schema.save:
+        note(visible(f"Saved the mapping. Every command now works on this graph, with ranks in {schema.property}."))
+    _print(report, as_json)
+
+
+def _watch(interval: float | None, arguments: dict[str, Any], as_json: bool) -> None:
+    from folkgraph.engine import connect
+    from folkgraph.engine.watching import INTERVAL
+
+    interval = interval or INTERVAL
+
+    def carry_on(error: Exception) -> None:
+        note(f"{_now()}  {error}\nTrying again in {interval:g} s.")
+
+    with connect() as graph, suppress(KeyboardInterrupt):
+        note(f"Looking for changes every {interval:g} s. Press Ctrl-C to stop.")
+        for report in graph.watch(interval, on_error=carry_on, **arguments):
+            _print(report, as_json, prefix=f"{_now()}  ")
+            sys.stdout.flush()
+
+
+def _now() -> str:
+    return f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S %Z}"
+
+
+def _print(report: "RankReport", as_json: bool, prefix: str = "") -> None:
     if as_json:
         print_json(asdict(report))
     else:
-        print(describe_ranking(report))
+        print(prefix + describe_ranking(report))
 
 
 def describe_ranking(report: "RankReport") -> str:

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 
 from folkgraph.cli.connecting import connected
 from folkgraph.cli.options import AsJson
-from folkgraph.cli.output import print_json
+from folkgraph.cli.output import print_json, visible
 
 if TYPE_CHECKING:
     from folkgraph.engine import Status
+    from folkgraph.engine.reports import SuggestionStatus
 
 
 def status(as_json: AsJson = False) -> None:
@@ -24,15 +25,30 @@ def status(as_json: AsJson = False) -> None:
     for counted in ("users", "tags", "resources", "posts", "assignments"):
         print(f"{counted:<12}{document[counted]:>13,}")
     print()
+    if found.mapping:
+        print(visible(f"Read through a saved mapping, with ranks in the property {found.mapping.property}."))
     if last := found.ranking:
         print(
-            f"Ranked at {last.ranked_at:%Y-%m-%d %H:%M:%S %Z} with damping {last.damping}, "
-            f"to an L1 error of at most {last.error_bound:.2g}."
+            f"Ranked at {last.ranked_at:%Y-%m-%d %H:%M:%S %Z} with damping {last.damping} and tolerance "
+            f"{last.tolerance:g}, to an L1 error of at most {last.error_bound:.2g}."
         )
     print(_freshness(found))
+    if found.suggestions:
+        print(_suggestions(found.suggestions))
+
+
+def _suggestions(lists: "SuggestionStatus") -> str:
+    subject = f"The lists of {lists.k:,} suggestions, by the {lists.method} method,"
+    if lists.done < lists.nodes:
+        return f"{subject} are unfinished: {lists.done:,} of {lists.nodes:,}. Run `folkgraph precompute`."
+    if lists.stale:
+        return f"{subject} are stale: the data has changed since. Run `folkgraph precompute`."
+    return f"{subject} are up to date."
 
 
 def _freshness(found: "Status") -> str:
+    if found.mapping and not found.assignments:
+        return "The mapping's query returns no assignments."
     if not found.assignments:
         return "The database holds no assignments. Add some with `folkgraph load FILE`."
     if found.ranking is None:

@@ -1,9 +1,70 @@
 """Ranking a graph that has a schema of its own, and leaving it as it was found."""
 
+import json
+from collections.abc import Mapping as AnyMapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
 from folkgraph.engine.snapshots import delete_snapshots
+from folkgraph.errors import DatabaseError, InputError
 from folkgraph.store import claims
 from folkgraph.store.database import Database
-from folkgraph.store.state import forget_mapping, set_state, stored_state
+from folkgraph.store.mapped_export import MappedExport, mapping_for
+from folkgraph.store.mapping import Mapping, name_properties, without_semicolon
+from folkgraph.store.ranks import begin_ranking, take_turn
+from folkgraph.store.state import State, count, forget_mapping, set_state, stored_state
+
+_IN_OUR_SCHEMA = ("name", "title", "rank", "key")
+
+
+@dataclass(frozen=True)
+class MappedJob:
+    mapping: Mapping
+    saved: bool  # it is the database's mapping, or becomes that with this ranking
+
+
+def saved_job(state: State) -> MappedJob | None:
+    return MappedJob(state.mapping, saved=True) if state.mapping else None
+
+
+def given_job(
+    database: Database, query: str | None, key: str | None, *, save: bool, names: AnyMapping[str, str] | None
+) -> MappedJob | None:
+    """What the arguments of `rank` ask for. It writes nothing."""
+    if query is None and key is None and not save and names is None:
+        return None
+    if query is None or key is None or (names is not None and not save):
+        raise InputError("query= and property= go together. save=True needs both, and names= needs save=True.")
+    state = stored_state(database)
+    if state and state.mapping and not save and key == state.mapping.property:
+        if without_semicolon(str(query)) == state.mapping.query:
+            return saved_job(state)
+        raise InputError(
+            f"The property {key!r} belongs to the saved mapping, which has another query. "
+            "Choose another property, or replace the mapping with --save."
+        )
+    if state and not state.mapping and count(database).assignments and (save or key in _IN_OUR_SCHEMA):
+        raise DatabaseError(
+            "This database holds assignments in folkgraph's own schema. A query can rank beside them, but without "
+            f"--save, and to another property than {', '.join(_IN_OUR_SCHEMA)}."
+        )
+    return MappedJob(mapping_for(database, query, key, name_properties(names) if save else None), save)
+
+
+def begin_mapped(database: Database, job: MappedJob, exported: MappedExport, *, overwrite: bool) -> str:
+    """The last check before the first write, which saves the mapping. Returns the run's token."""
+    key, state = job.mapping.property, stored_state(database)
+    if not overwrite:
+        claims.refuse_foreign(database, key, exported.nodes, "Choose another name, or replace it with --overwrite.")
+    if not job.saved:
+        return take_turn(database)
+    changes: dict[str, Any] = {}
+    if state is None or state.mapping != job.mapping:
+        changes = {"mapping": json.dumps(asdict(job.mapping)), "keepCase": True, "rankedAt": None}
+        delete_snapshots(database)
+    run = begin_ranking(database, **changes)
+    claims.create_indexes(database, key, claims.all_nodes(exported.nodes).labels)
+    return run
 
 
 def clear_mapped(database: Database) -> None:

@@ -1,21 +1,21 @@
 """The methods of a graph that compute, store and read rankings."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from threading import Event
 from typing import TYPE_CHECKING, Any
 
-from folkgraph.data import Folksonomy, normalise
+from folkgraph.data import Folksonomy
 from folkgraph.data.scored import Scored
-from folkgraph.engine import topics
-from folkgraph.engine.freshness import is_stale
-from folkgraph.engine.refresh import refresh_ranks
-from folkgraph.engine.reports import RankReport, Status
+from folkgraph.engine import stored_results, topics, watching
+from folkgraph.engine.freshness import read_status, require_assignments
+from folkgraph.engine.own_schema import given_job
+from folkgraph.engine.precompute import LIST_LENGTH, precompute
+from folkgraph.engine.refresh import Refresh, Refreshed
+from folkgraph.engine.reports import PrecomputeReport, RankReport, Status
 from folkgraph.engine.session import Session
 from folkgraph.engine.snapshots import Snapshot, current_snapshot
-from folkgraph.errors import DatabaseError, InputError
 from folkgraph.settings import (
     DAMPING,
-    KINDS,
     TOLERANCE,
     TOPIC_NODES,
     VARIANT,
@@ -27,27 +27,98 @@ from folkgraph.settings import (
     check_topic_name,
     check_variant,
 )
-from folkgraph.store import queries
 from folkgraph.store.aliases import read_aliases
-from folkgraph.store.export import export
 from folkgraph.store.fingerprint import moment
-from folkgraph.store.library import LibraryQuery, library
-from folkgraph.store.ranks import read_top
-from folkgraph.store.state import LastRanking, SavedTopic, count, read_state, require_state
-from folkgraph.store.statements import for_topic
+from folkgraph.store.mapped_export import MappedExport, export_either
+from folkgraph.store.state import LastRanking, SavedTopic, read_state, require_state
 
 if TYPE_CHECKING:
     from folkgraph.ranking import FolkRank, Ranking
 
-TOP_K = 10
-
 
 class Ranks(Session):
-    def rank(self, *, damping: float = DAMPING, tolerance: float = TOLERANCE) -> RankReport:
-        """Export the assignments, solve global Adapted PageRank and write it to `rank`."""
+    def rank(
+        self,
+        *,
+        damping: float = DAMPING,
+        tolerance: float = TOLERANCE,
+        query: str | None = None,
+        property: str | None = None,
+        overwrite: bool = False,
+        save: bool = False,
+        names: Mapping[str, str] | None = None,
+    ) -> RankReport:
+        """Export the assignments, solve global Adapted PageRank and write it to `rank`.
+
+        For a graph with another schema, `query` returns the nodes `user`, `tag` and `resource`, and their `property`
+        takes the ranks. `save` makes every other method use that query, with `names` as each kind's naming property.
+        """
+        return self._refresher(damping, tolerance, query, property, overwrite, save, names)(None).report
+
+    def watch(
+        self,
+        interval: float = watching.INTERVAL,
+        *,
+        stop: Event | None = None,
+        on_error: Callable[[Exception], None] | None = None,
+        **arguments: Any,
+    ) -> Iterator[RankReport]:
+        """`rank(**arguments)` now, and again from the last solution when the ranks are stale, until `stop` is set.
+
+        It works while you iterate. With `on_error`, it outlives a server that is down for a while.
+        """
+        watching.check_interval(interval)
+        refresh = self._refresher(**arguments)
+
+        def look() -> str | None:
+            return self._across_restart(self.moment)
+
+        return watching.watch(refresh, look, interval=interval, stop=stop or Event(), on_error=on_error)
+
+    def _refresher(
+        self,
+        damping: float = DAMPING,
+        tolerance: float = TOLERANCE,
+        query: str | None = None,
+        property: str | None = None,
+        overwrite: bool = False,
+        save: bool = False,
+        names: Mapping[str, str] | None = None,
+    ) -> Callable[[Refreshed | None], Refreshed]:
+        check_solver(damping, tolerance)
+        job = self._across_restart(lambda: given_job(self._database, query, property, save=save, names=names))
+
+        def refresh(last: Refreshed | None) -> Refreshed:
+            given = None if last and job and job.saved else job  # from then on it is the database's, to change or clear
+            return Refresh(self._database, damping, tolerance, self._progress, given, overwrite).run(last)
+
+        return lambda last: self._across_restart(lambda: refresh(last))
+
+    def precompute(
+        self,
+        *,
+        k: int = LIST_LENGTH,
+        damping: float = DAMPING,
+        tolerance: float = TOLERANCE,
+        fast: bool | None = None,
+        overwrite: bool = False,
+    ) -> PrecomputeReport:
+        """Store each user's and resource's `k` best tags for `suggest_tags` to read. Run it again to finish it.
+
+        `fast` chooses the local method or the exact one. By default, the size of the data does.
+        """
+        check_k(k)
         check_solver(damping, tolerance)
         return self._across_restart(
-            lambda: refresh_ranks(self._database, damping=damping, tolerance=tolerance, progress=self._progress)
+            lambda: precompute(
+                self._database,
+                k=k,
+                damping=damping,
+                tolerance=tolerance,
+                fast=fast,
+                overwrite=overwrite,
+                progress=self._progress,
+            )
         )
 
     def ranker(
@@ -65,14 +136,19 @@ class Ranks(Session):
         snapshot = self.snapshot(max_age=max_age, times=times)
         from folkgraph.ranking import FolkRank
 
-        return FolkRank(snapshot.data, damping, variant, tolerance, aliases=self.aliases(), shelf=snapshot.files.shelf)
+        return FolkRank(
+            require_assignments(snapshot.data),
+            damping,
+            variant,
+            tolerance,
+            aliases=self.aliases(),
+            shelf=snapshot.files.shelf,
+        )
 
     def snapshot(self, *, max_age: float = 0, times: bool = True) -> Snapshot:
         """The assignments as they are now, or were up to `max_age` seconds ago. An export is faster without times."""
-        keep_case = require_state(self._database).keep_case
-        return current_snapshot(
-            self._database, keep_case=keep_case, times=times, max_age=max_age, progress=self._progress
-        )
+        state = require_state(self._database)
+        return current_snapshot(self._database, state, times=times, max_age=max_age, progress=self._progress)
 
     def moment(self) -> str | None:
         """A cheap value that stays the same while nothing commits. None where the server cannot tell."""
@@ -97,8 +173,16 @@ class Ranks(Session):
         if keep is not None:
             check_k(keep)
 
-        def solve() -> tuple["FolkRank", "Ranking"]:
-            ranker = self.ranker(damping=damping, variant=variant, tolerance=tolerance, times=False)
+        check_solver(damping, tolerance)
+        check_variant(variant)
+
+        def solve(mapped: MappedExport | None) -> tuple["FolkRank", "Ranking"]:
+            from folkgraph.ranking import FolkRank
+
+            if mapped:
+                ranker = FolkRank(require_assignments(mapped.data), damping, variant, tolerance)
+            else:
+                ranker = self.ranker(damping=damping, variant=variant, tolerance=tolerance, times=False)
             return ranker, ranker.topic(**seeds)
 
         require_state(self._database)
@@ -114,22 +198,18 @@ class Ranks(Session):
 
     def export(self, *, times: bool = True, titles: bool = True) -> Folksonomy:
         """The stored assignments. It is faster without their times and titles."""
-        keep_case = require_state(self._database).keep_case
-        return export(self._database, keep_case=keep_case, times=times, titles=titles, progress=self._progress).data
+        state = require_state(self._database)
+        return export_either(self._database, state, times=times, titles=titles, progress=self._progress).data
 
-    def top(self, kind: Kind, k: int = TOP_K, *, topic: str | None = None) -> list[Scored]:
+    def top(self, kind: Kind, k: int = stored_results.TOP_K, *, topic: str | None = None) -> list[Scored]:
         """The best stored ranks of one kind, or its best scores in a saved topic."""
         check_kind(kind)
         check_k(k)
-        state = require_state(self._database)
-        topics.saved_topics(state, having=topic)
-        if state.ranking is None and topic is None:
-            raise DatabaseError("The database has no ranks yet. Compute them with `folkgraph rank`.")
-        return read_top(self._database, kind, k, topic)
+        return stored_results.top(self._database, require_state(self._database), kind, k, topic)
 
     def titles(self, resources: Sequence[str]) -> dict[str, str]:
         """The titles of those of the resources that have one."""
-        return queries.read_titles(self._database, resources)
+        return stored_results.titles(self._database, resources, self._progress)
 
     def last_ranking(self) -> LastRanking | None:
         """When the last finished ranking was made, and with what settings."""
@@ -137,32 +217,8 @@ class Ranks(Session):
         return state.ranking if state else None
 
     def status(self) -> Status:
-        state = read_state(self._database)
-        counts = asdict(count(self._database))
-        if state is None or not (counts["assignments"] or state.ranking):
-            return Status(**counts, stale=False, keep_case=bool(state and state.keep_case), ranking=None)
-        stale = is_stale(self._database, state, self._progress)
-        return Status(**counts, stale=stale, keep_case=state.keep_case, ranking=state.ranking)
+        return read_status(self._database, self._progress)
 
     def query(self, query: str, parameters: Mapping[str, Any] | None = None, /, **named: Any) -> list[dict[str, Any]]:
         """Run Cypher that only reads, or the library's query of that name."""
-        values = {**(parameters or {}), **named}
-        if known := library().get(query):
-            query, values = known.text, self._library_parameters(known, values)
-            query = for_topic(query, values["topic"]) if "topic" in values else query
-        return queries.run_read_only(self._database, query, values)
-
-    def _library_parameters(self, query: LibraryQuery, given: dict[str, Any]) -> dict[str, Any]:
-        values = {"k": TOP_K, **given}
-        if values.keys() != set(query.parameters):
-            raise InputError(
-                f"{query.name} takes {' and '.join(query.parameters)}, but was given {', '.join(given) or 'nothing'}. "
-                "On the command line, give each as --param KEY=VALUE; k may be left out."
-            )
-        check_k(values["k"])
-        state = require_state(self._database)
-        topics.saved_topics(state, having=values.get("topic"))
-        for kind in KINDS:
-            if kind in values:
-                values[kind] = normalise(str(values[kind]), kind, keep_case=state.keep_case)
-        return values
+        return stored_results.query(self._database, query, {**(parameters or {}), **named}, self._progress)

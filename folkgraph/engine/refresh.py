@@ -1,51 +1,105 @@
 """The main job: export, solve, write back."""
 
-from functools import partial
+from contextlib import nullcontext
+from dataclasses import dataclass
 from time import perf_counter
+from typing import TYPE_CHECKING
 
+from folkgraph.engine.freshness import all_ranked, require_assignments
+from folkgraph.engine.own_schema import MappedJob, begin_mapped, saved_job
 from folkgraph.engine.reports import RankReport
 from folkgraph.engine.topics import refresh_topics
 from folkgraph.progress import Progress
 from folkgraph.settings import KINDS
+from folkgraph.store.aliases import read_aliases
 from folkgraph.store.database import Database
-from folkgraph.store.export import export
-from folkgraph.store.ranks import write_ranks
+from folkgraph.store.export import Export, export
+from folkgraph.store.fingerprint import fingerprint
+from folkgraph.store.mapped_export import MappedExport, export_mapped
+from folkgraph.store.mapped_ranks import write_scores
+from folkgraph.store.ranks import begin_ranking, finish_ranking, write_ranks
 from folkgraph.store.state import create_schema, require_state
 
+if TYPE_CHECKING:
+    from folkgraph.ranking import FolkRank, Ranking
 
-def refresh_ranks(database: Database, *, damping: float, tolerance: float, progress: Progress) -> RankReport:
-    started = perf_counter()
-    state = require_state(database)
-    create_schema(database)  # a killed import leaves the data without it
-    progress("Waiting for another ranking to end", 0, None)
-    # Runs take turns, so the last to write has also exported last.
-    with database.lock("rank"):
-        exporting = perf_counter()
-        exported = export(database, keep_case=state.keep_case, progress=progress)
-        data = exported.data
 
-        solving = perf_counter()
-        progress("Solving", 0, None)
+@dataclass(frozen=True)
+class Refreshed:
+    report: RankReport
+    ranking: "Ranking"
+    fingerprint: str
+
+
+@dataclass(frozen=True)
+class Refresh:
+    database: Database
+    damping: float
+    tolerance: float
+    progress: Progress
+    given: MappedJob | None = None  # in place of the saved mapping or our own schema
+    overwrite: bool = False
+
+    def run(self, last: Refreshed | None = None) -> Refreshed:
+        """Start from the `last` solution, or return it if the stored ranks are up to date."""
+        started, database = perf_counter(), self.database
+        job = self.given or saved_job(require_state(database))
+        create_schema(database, mapped=job is not None)  # a killed import leaves the data without it
+        self.progress("Waiting for another ranking to end", 0, None)
+        # Runs take turns, so the last to write has also exported last.
+        with database.lock("rank"):
+            job = self.given or saved_job(require_state(database))
+            with database.holding_ids() if job else nullcontext():
+                exporting = perf_counter()
+                exported = self._export(job)
+                data = require_assignments(exported.data)
+                if last and self._is_fresh(job, exported, last):
+                    return last
+                solving = perf_counter()
+                ranker, ranking = self._solve(exported, last)
+                writing = perf_counter()
+                run = self._write(job, exported, ranker, ranking)
+            ranked = fingerprint(data)
+            settings = {"damping": self.damping, "tolerance": self.tolerance, "error_bound": ranking.error_bound}
+            if job is None or job.saved:
+                finish_ranking(database, run, ranked, **settings)
+        ended = perf_counter()
+        counts = len(data.users), len(data.tags), len(data.resources), len(data)
+        seconds = solving - exporting, writing - solving, ended - writing, ended - started
+        report = RankReport(*counts, self.damping, self.tolerance, ranking.error_bound, ranking.sweeps, *seconds)
+        return Refreshed(report, ranking, ranked)
+
+    def _export(self, job: MappedJob | None) -> Export | MappedExport:
+        if job:
+            return export_mapped(self.database, job.mapping, progress=self.progress)
+        return export(self.database, keep_case=require_state(self.database).keep_case, progress=self.progress)
+
+    def _is_fresh(self, job: MappedJob | None, exported: Export | MappedExport, last: Refreshed) -> bool:
+        ranked = last.fingerprint if job and not job.saved else require_state(self.database).fingerprint
+        mapping = job.mapping if job else None
+        return fingerprint(exported.data) == ranked and all_ranked(self.database, mapping, exported.data)
+
+    def _solve(self, exported: Export | MappedExport, last: Refreshed | None) -> tuple["FolkRank", "Ranking"]:
+        self.progress("Solving", 0, None)
         from folkgraph.ranking import FolkRank
 
-        ranker = FolkRank(data, damping=damping, tolerance=tolerance)
-        ranking = ranker.rank()
+        ranker = FolkRank(exported.data, self.damping, tolerance=self.tolerance, aliases=read_aliases(self.database))
+        return ranker, ranker.rank(start=last.ranking if last else None)
 
-        writing = perf_counter()
-        scores = {kind: ranking.scores(kind) for kind in KINDS}
-        settings = {"damping": damping, "tolerance": tolerance, "error_bound": ranking.error_bound}
-        topics = partial(refresh_topics, database, ranker, progress)
-        write_ranks(database, exported, scores, then=topics, progress=progress, **settings)
-    ended = perf_counter()
-    return RankReport(
-        users=len(data.users),
-        tags=len(data.tags),
-        resources=len(data.resources),
-        assignments=len(data),
-        sweeps=ranking.sweeps,
-        export_seconds=solving - exporting,
-        solve_seconds=writing - solving,
-        write_seconds=ended - writing,
-        seconds=ended - started,
-        **settings,
-    )
+    def _write(
+        self, job: MappedJob | None, exported: Export | MappedExport, ranker: "FolkRank", ranking: "Ranking"
+    ) -> str:
+        """Returns the run's token."""
+        database, progress = self.database, self.progress
+        if isinstance(exported, Export):
+            run = begin_ranking(database)
+            write_ranks(database, exported, {kind: ranking.scores(kind) for kind in KINDS}, run, progress)
+            refresh_topics(database, ranker, None, progress)
+            return run
+        assert job is not None
+        run = begin_mapped(database, job, exported, overwrite=self.overwrite)
+        scores = {kind: (exported.node_ids[kind], ranking.scores(kind)) for kind in KINDS}
+        write_scores(database, job.mapping.property, exported, scores, run=run, progress=progress)
+        if job.saved:
+            refresh_topics(database, ranker, exported, progress, overwrite=self.overwrite)
+        return run

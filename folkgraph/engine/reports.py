@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from folkgraph.store.mapping import Mapping
 from folkgraph.store.state import Counts, LastRanking
 
 
@@ -30,7 +31,29 @@ class RankReport:
 
 
 @dataclass(frozen=True)
+class PrecomputeReport:
+    users: int
+    resources: int
+    k: int
+    method: str  # "exact" or "local"
+    already_done: int  # lists that an earlier run had stored
+    seconds: float
+
+
+@dataclass(frozen=True)
+class SuggestionStatus:
+    method: str
+    k: int
+    damping: float
+    nodes: int
+    done: int
+    stale: bool  # unfinished, or for other assignments than today's
+
+
+@dataclass(frozen=True)
 class Status(Counts):
     stale: bool  # the stored ranks are missing, unfinished, or for other assignments than today's
     keep_case: bool
     ranking: LastRanking | None
+    suggestions: SuggestionStatus | None = None
+    mapping: Mapping | None = None

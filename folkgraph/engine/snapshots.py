@@ -17,8 +17,9 @@ from folkgraph.engine.array_files import ArrayFiles, Arrays
 from folkgraph.progress import Progress
 from folkgraph.settings import KINDS, home
 from folkgraph.store.database import Database
-from folkgraph.store.export import export
 from folkgraph.store.fingerprint import database_id, fingerprint, moment
+from folkgraph.store.mapped_export import export_either
+from folkgraph.store.state import State
 
 # Raise it when any array that is saved, or that a ranker derives, changes its meaning.
 FORMAT_VERSION = 1
@@ -44,9 +45,7 @@ class _Record:
     with_times: bool
 
 
-def current_snapshot(
-    database: Database, *, keep_case: bool, times: bool, max_age: float, progress: Progress
-) -> Snapshot:
+def current_snapshot(database: Database, state: State, *, times: bool, max_age: float, progress: Progress) -> Snapshot:
     """The saved one if nothing has committed since or it is under `max_age` seconds old, or else a new export."""
     folder = snapshot_folder(database)
     checked_at, now = time.time(), moment(database)
@@ -55,9 +54,9 @@ def current_snapshot(
         files = ArrayFiles(folder / record.fingerprint)
         if (unchanged or 0 <= checked_at - record.checked_at < max_age) and (arrays := files.open(record.group)):
             checked_at = checked_at if unchanged else record.checked_at
-            return Snapshot(_from_arrays(arrays, keep_case), record.fingerprint, checked_at, files)
+            return Snapshot(_from_arrays(arrays, state.keep_case), record.fingerprint, checked_at, files)
 
-    data = export(database, keep_case=keep_case, times=times, titles=True, progress=progress).data
+    data = export_either(database, state, times=times, titles=True, progress=progress).data
     arrays = _to_arrays(data)
     details = hashlib.sha256(b"".join(hashlib.sha256(array.data).digest() for array in arrays[-3:]))
     record = _Record(FORMAT_VERSION, now, checked_at, fingerprint(data), f"data-{details.hexdigest()[:32]}", times)

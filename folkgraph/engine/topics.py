@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
+from folkgraph.data.scored import best
 from folkgraph.errors import InputError
 from folkgraph.progress import Progress
 from folkgraph.settings import KINDS, Kind
-from folkgraph.store import topics
+from folkgraph.store import claims, mapped_ranks, topics
 from folkgraph.store.database import Database
-from folkgraph.store.state import SavedTopic, State, read_state
+from folkgraph.store.mapped_export import MappedExport, export_mapped
+from folkgraph.store.state import SavedTopic, State, read_state, require_state
 
 if TYPE_CHECKING:
     from folkgraph.ranking import FolkRank, Ranking
@@ -17,21 +19,28 @@ if TYPE_CHECKING:
 def save_topic(
     database: Database,
     name: str,
-    solve: Callable[[], tuple["FolkRank", "Ranking"]],
+    solve: Callable[[MappedExport | None], tuple["FolkRank", "Ranking"]],
     keep: int | None,
     progress: Progress,
 ) -> "Ranking":
+    """`solve` gets the export of a mapped graph, whose node ids the lock's open transaction keeps from reuse."""
     with database.lock("rank"):
-        ranker, ranking = solve()
+        mapping = require_state(database).mapping
+        mapped = export_mapped(database, mapping, titles=True, progress=progress) if mapping else None
+        ranker, ranking = solve(mapped)
         seeds = [(kind, ranker.data.names(kind)[id_], weight) for kind, id_, weight in ranking.seeds]
         topic = SavedTopic(name, seeds, ranker.variant, ranker.damping, ranker.tolerance, keep)
+        if mapped:
+            claims.refuse_foreign(database, topic_key(name), mapped.nodes, "Give the topic another name.")
         # The definition goes first, so that `rank` finishes an interrupted save and `--drop` can undo it.
         topics.write_definitions(database, {**saved_topics(read_state(database)), name: topic})
-        _write(database, topic, ranking, progress)
+        _write(database, topic, ranking, mapped, progress)
     return ranking
 
 
-def refresh_topics(database: Database, ranker: "FolkRank", progress: Progress) -> None:
+def refresh_topics(
+    database: Database, ranker: "FolkRank", mapped: MappedExport | None, progress: Progress, *, overwrite: bool = False
+) -> None:
     """Under the caller's lock. A seed that has gone is left out, and a topic with no seed left has no scores."""
     from folkgraph.ranking.seeds import Seed
 
@@ -39,16 +48,25 @@ def refresh_topics(database: Database, ranker: "FolkRank", progress: Progress) -
         found = ((kind, ranker.resolver.find(kind, name), weight) for kind, name, weight in topic.seeds)
         seeds = tuple(Seed(kind, id_, weight) for kind, id_, weight in found if id_ is not None)
         solver = ranker.using(topic.variant, damping=topic.damping, tolerance=topic.tolerance)
-        _write(database, topic, solver.rank_seeds(seeds) if seeds else None, progress)
+        if mapped and not overwrite:
+            claims.refuse_foreign(database, topic_key(topic.name), mapped.nodes, "Replace it with --overwrite.")
+        _write(database, topic, solver.rank_seeds(seeds) if seeds else None, mapped, progress)
 
 
 def drop_topic(database: Database, name: str, progress: Progress) -> None:
     with database.lock("rank"):
-        saved = saved_topics(read_state(database), having=name)
-        for kind in KINDS:
-            topics.write_scores(database, name, kind, [], progress)
-        topics.drop_indexes(database, name)
+        saved = saved_topics(state := read_state(database), having=name)
+        if state and state.mapping:
+            claims.release(database, topic_key(name))
+        else:
+            for kind in KINDS:
+                topics.write_scores(database, name, kind, [], progress)
+            topics.drop_indexes(database, name)
         topics.write_definitions(database, {other: topic for other, topic in saved.items() if other != name})
+
+
+def topic_key(name: str) -> str:
+    return f"folkrank_{name}"
 
 
 def forget_seeds(database: Database, kind: Kind, names: Iterable[str]) -> None:
@@ -70,8 +88,26 @@ def saved_topics(state: State | None, having: str | None = None) -> dict[str, Sa
     return saved
 
 
-def _write(database: Database, topic: SavedTopic, ranking: "Ranking | None", progress: Progress) -> None:
+def _write(
+    database: Database, topic: SavedTopic, ranking: "Ranking | None", mapped: MappedExport | None, progress: Progress
+) -> None:
+    if mapped:
+        _write_mapped(database, topic, ranking, mapped, progress)
+        return
     topics.create_indexes(database, topic.name)
     for kind in KINDS:
-        best = ranking.top(kind, topic.keep or len(ranking.scores(kind))) if ranking else []
-        topics.write_scores(database, topic.name, kind, best, progress)
+        leaders = ranking.top(kind, topic.keep or len(ranking.scores(kind))) if ranking else []
+        topics.write_scores(database, topic.name, kind, leaders, progress)
+
+
+def _write_mapped(
+    database: Database, topic: SavedTopic, ranking: "Ranking | None", mapped: MappedExport, progress: Progress
+) -> None:
+    key = topic_key(topic.name)
+    if ranking is None:
+        claims.claim(database, key, {})
+        return
+    claims.create_indexes(database, key, claims.all_nodes(mapped.nodes).labels)
+    kept = {kind: best(ranking.scores(kind), topic.keep or len(ranking.scores(kind))) for kind in KINDS}
+    scores = {kind: (mapped.node_ids[kind][ids], ranking.scores(kind)[ids]) for kind, ids in kept.items()}
+    mapped_ranks.write_scores(database, key, mapped, scores, run=None, progress=progress)

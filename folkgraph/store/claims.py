@@ -49,12 +49,12 @@ def read_claims(database: Database) -> dict[str, Claim]:
     }
 
 
-def refuse_foreign(database: Database, key: str, wanted: Claim) -> None:
+def refuse_foreign(database: Database, key: str, wanted: Claim, remedy: str) -> None:
     new = np.setdiff1d(all_nodes(wanted).ids, all_nodes(read_claims(database).get(key, {})).ids, assume_unique=True)
     if taken := count_holders(database, key, new):
         raise InputError(
             f"The property {key!r} is already on {taken:,} of the query's nodes, and folkgraph did not write it there. "
-            "Nothing was changed. Choose another name, or replace those values with --overwrite."
+            f"It was left as it is. {remedy}"
         )
 
 

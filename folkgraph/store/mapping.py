@@ -39,3 +39,34 @@ def check_key(key: str) -> None:
 def without_semicolon(query: str) -> str:
     """So that it can be a subquery. Comments may follow the semicolon."""
     return re.sub(r";(?:\s|//.*+|/\*(?s:.*?)\*/)*+\Z", "", query).strip()
+
+
+def returned(query: str) -> tuple[int, dict[str, str]]:
+    """Where the last RETURN starts, and each column's expression. No columns unless that clause is a plain list."""
+    found = re.search(r"(?<![\w.:$])RETURN\s+(?:DISTINCT\s+)?([\w\s.,()*]*)\Z", query, re.IGNORECASE)
+    if not found or re.search(r"\b(LIMIT|SKIP|OFFSET|ORDER|UNION|NEXT|RETURN)\b", found[1], re.IGNORECASE):
+        return 0, {}
+    items, nested = found[1], 1
+    while nested:
+        items, nested = re.subn(r"\([^()]*\)", "?", items)
+    parts = (re.split(r"\s+AS\s+", item.strip(), flags=re.IGNORECASE) for item in items.split(","))
+    return found.start(), {part[-1]: part[0] for part in parts}
+
+
+def for_one_share(query: str) -> str:
+    """The query with the export's filter on users also before its RETURN, if that gives the same rows.
+
+    Neo4j moves no filter into a subquery, but from there it moves it to the start, so that shares split the work.
+    """
+    start, columns = returned(query)
+    if not columns.get("user", "").isidentifier() or re.search(r"\b(WHEN|NEXT)\b", query, re.IGNORECASE):
+        return query
+    return f"{query[:start]} WITH * WHERE id({columns['user']}) % $shares = $share {query[start:]}"
+
+
+def title_property(query: str) -> str | None:
+    """The resource's property that the query returns as `title`, where it is that plain."""
+    _, columns = returned(query)
+    node, _, key = columns.get("title", "").partition(".")
+    plain = key.isidentifier() and node == columns.get("resource") and not re.search(r"\bUNION\b", query, re.IGNORECASE)
+    return key if plain else None

@@ -10,13 +10,24 @@ from folkgraph.store.statements import statement
 
 def run_read_only(database: Database, query: str, parameters: dict[str, Any]) -> list[dict[str, Any]]:
     def work(transaction: Transaction) -> list[dict[str, Any]]:
-        # A read transaction stops writes to the graph, but not commands and procedures that act on the server.
-        explained = transaction.run(f"EXPLAIN\n{query}", parameters).consume()
-        if explained.query_type != "r" or _terminates(explained.plan or {}):
-            raise InputError("This query does more than read, so it was not run. Use cypher-shell or a driver for it.")
+        _columns(transaction, query, parameters)
         return transaction.run(query, parameters).data()
 
     return database.transact(work, write=False)
+
+
+def read_only_columns(database: Database, query: str) -> list[str]:
+    """Without running the query. It is refused if it does more than read."""
+    return database.transact(lambda transaction: _columns(transaction, query, {}), write=False)
+
+
+def _columns(transaction: Transaction, query: str, parameters: dict[str, Any]) -> list[str]:
+    # A read transaction stops writes to the graph, but not commands and procedures that act on the server.
+    result = transaction.run(f"EXPLAIN\n{query}", parameters)
+    columns, explained = list(result.keys()), result.consume()
+    if explained.query_type != "r" or _terminates(explained.plan or {}):
+        raise InputError("This query does more than read, so it was not run. Use cypher-shell or a driver for it.")
+    return columns
 
 
 def _terminates(plan: dict[str, Any]) -> bool:

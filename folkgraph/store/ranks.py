@@ -1,7 +1,7 @@
 """Stored ranks, written so that a finished ranking is whole and an unfinished one shows."""
 
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,45 +11,47 @@ from numpy.typing import NDArray
 
 from folkgraph.data.scored import Scored
 from folkgraph.errors import DatabaseError
-from folkgraph.progress import Progress, silent
+from folkgraph.progress import Progress
 from folkgraph.settings import KINDS, Kind
 from folkgraph.store.database import Database, Transaction, in_parallel
 from folkgraph.store.export import Export
-from folkgraph.store.fingerprint import fingerprint
+from folkgraph.store.state import set_state
 from folkgraph.store.statements import for_topic, statement
 
 BATCH_SIZE = 20_000
 
 
-def write_ranks(
-    database: Database,
-    exported: Export,
-    scores: Mapping[Kind, NDArray[np.float64]],
-    *,
-    damping: float,
-    tolerance: float,
-    error_bound: float,
-    then: Callable[[], None] = lambda: None,
-    progress: Progress = silent,
-) -> None:
-    """`scores` are parallel to the exported names. A node with no assignment loses its rank.
+def begin_ranking(database: Database, **changes: Any) -> str:
+    """Mark the ranks as unfinished, along with other `changes` to the state. Returns the run's token."""
+    return take_turn(database, fingerprint=None, **changes)
 
-    `then` writes whatever else must be there before the ranking counts as finished.
-    """
+
+def take_turn(database: Database, **changes: Any) -> str:
+    """A token that stops every earlier run at its next batch."""
     run = secrets.token_hex(16)
-    database.write(statement("begin_ranking"), run=run)
+    set_state(database, run=run, **changes)
+    return run
+
+
+def write_ranks(
+    database: Database, exported: Export, scores: Mapping[Kind, NDArray[np.float64]], run: str, progress: Progress
+) -> None:
+    """`scores` are parallel to the exported names. A node with no assignment loses its rank."""
 
     def write(batch: tuple[Kind, pa.RecordBatch]) -> None:
         kind, rows = batch
-        _write_as(run, database, statement("write_ranks", kind), rows.to_pydict())
+        write_as(run, database, statement("write_ranks", kind), rows.to_pydict())
 
     work = [(kind, rows) for kind in KINDS for rows in _rows(exported, kind, scores[kind]).to_batches(BATCH_SIZE)]
     for done, _ in enumerate(in_parallel(write, work), 1):
         progress("Writing ranks", done, len(work))
-    then()
+
+
+def finish_ranking(
+    database: Database, run: str, fingerprint: str, *, damping: float, tolerance: float, error_bound: float
+) -> None:
     ranking = {"damping": float(damping), "tolerance": float(tolerance), "errorBound": float(error_bound)}
-    finished = {**ranking, "fingerprint": fingerprint(exported.data)}
-    _write_as(run, database, statement("finish_ranking"), {"ranking": finished})
+    write_as(run, database, statement("finish_ranking"), {"ranking": {**ranking, "fingerprint": fingerprint}})
 
 
 def read_top(database: Database, kind: Kind, k: int, topic: str | None = None) -> list[Scored]:
@@ -71,7 +73,7 @@ def _rows(exported: Export, kind: Kind, scores: NDArray[np.float64]) -> pa.Table
     return rows.sort_by("ranks").combine_chunks()
 
 
-def _write_as(run: str, database: Database, query: str, parameters: dict[str, Any]) -> None:
+def write_as(run: str | None, database: Database, query: str, parameters: dict[str, Any]) -> None:
     """Commit only if no later run has begun, which takes this run to have lost its lock.
 
     The token is read after the write, with the nodes locked, so a later run's values always land after ours.
@@ -79,7 +81,7 @@ def _write_as(run: str, database: Database, query: str, parameters: dict[str, An
 
     def work(transaction: Transaction) -> None:
         transaction.run(query, parameters).consume()
-        if [record["state"].get("run") for record in transaction.run(statement("read_state"))] != [run]:
+        if run and transaction.run(statement("read_run")).value() != [run]:
             raise DatabaseError("Another ranking took over from this one. See `folkgraph status` for how it ended.")
 
     database.transact(work, write=True)

@@ -1,0 +1,6 @@
+// The $k best nodes by the property KEY, of one label or of none (LABELS), each with its property $name. Reads only.
+MATCH (node:LABELS)
+WHERE node.KEY IS NOT NULL AND valueType(node.KEY) STARTS WITH 'FLOAT'
+RETURN id(node) AS id, coalesce(toStringOrNull(node[$name]), '') AS name, node.KEY AS score
+ORDER BY score DESC, name
+LIMIT $k

@@ -1,0 +1,101 @@
+"""Time the export through a user's query, and `precompute`: python -m scripts.benchmarks.own_schema [lastfm ml-10m 2M]
+
+Both exports read the same store, on a server with a 512 MB heap.
+"""
+
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import neo4j
+import numpy as np
+
+import folkgraph
+from folkgraph.localdb import ManagedServer
+from folkgraph.store.database import Database
+from folkgraph.store.export import export
+from folkgraph.store.fingerprint import fingerprint
+from folkgraph.store.library import library
+from folkgraph.store.mapped_export import export_mapped, mapping_for
+from folkgraph.store.mapping import name_properties
+from scripts.benchmarks.database import open_driver, temporary
+from scripts.benchmarks.inputs import chosen
+from scripts.benchmarks.timing import duration, median_seconds, print_table
+
+HEAP_MB = 512
+EVERY_POST_UP_TO = 100_000
+SAMPLE = 2000
+MATCH = "MATCH (u:User)-[:POSTED]->(p:Post)-[:ON]->(r:Resource), (p)-[a:TAGGED]->(t:Tag) "
+QUERIES = {
+    "a plain query": MATCH + "RETURN u AS user, t AS tag, r AS resource, a.at AS at, r.title AS title",
+    "a query that every share runs in full": (
+        MATCH + "WITH u AS user, t AS tag, r AS resource, a.at AS at, r.title AS title RETURN *"
+    ),
+}
+
+Row = tuple[str, str, str]
+
+
+def main() -> None:
+    for name, data in chosen(__doc__, ["lastfm", "ml-10m", "2M"]):
+        with (
+            tempfile.TemporaryDirectory(prefix="folkgraph-benchmark-") as folder,
+            temporary(ManagedServer(Path(folder), heap_mb=HEAP_MB)) as server,
+            open_driver(server.start(len(data))) as driver,
+        ):
+            print_table(f"{name}: {len(data):,} assignments", ["step", "time", "notes"], measure(driver, data))
+
+
+def measure(driver: neo4j.Driver, data: folkgraph.Folksonomy) -> Iterator[Row]:
+    graph = folkgraph.connect(driver=driver)
+    graph.load(data)
+    yield from exports(Database(driver), data, "export")
+    yield from exports(Database(driver), data, "export with times and titles", times=True, titles=True)
+    graph.rank(query=QUERIES["a plain query"], property="score")
+    yield (
+        "`rank --query`, the second time",
+        duration(graph.rank(query=QUERIES["a plain query"], property="score").seconds),
+        "",
+    )
+    report = graph.precompute()
+    yield "`precompute`", duration(report.seconds), f"{report.users + report.resources:,} lists, {report.method}"
+    posts = len(data.post_starts) - 1
+    posts = posts if posts <= EVERY_POST_UP_TO else SAMPLE
+    one = median_seconds(lambda: graph.query("suggest_tags", user=data.users[0], resource=data.resources[0]))
+    yield (
+        "`suggest_tags`",
+        duration(one),
+        f"{overlap(driver, data, posts):.2%} of the exact top five, on {posts:,} posts",
+    )
+
+
+def exports(database: Database, data: folkgraph.Folksonomy, step: str, **parts: bool) -> Iterator[Row]:
+    ours = partial(export, database, keep_case=False, **parts)
+    ours()
+    baseline = median_seconds(ours)
+    yield f"{step}, our schema", duration(baseline), ""
+    for name, query in QUERIES.items():
+        mapped = partial(export_mapped, database, mapping_for(database, query, "score", name_properties(None)), **parts)
+        if fingerprint(mapped().data) != fingerprint(data):
+            raise SystemExit(f"The export through {name} differs from the data.")
+        taken = median_seconds(mapped)
+        yield f"{step}, {name}", duration(taken), f"{taken / baseline:.2f} times ours"
+
+
+def overlap(driver: neo4j.Driver, data: folkgraph.Folksonomy, posts: int) -> float:
+    """The share of the exact top five that the library's query returns, over that many posts drawn at random."""
+    rows = np.random.default_rng(0).choice(data.post_starts[:-1], posts, replace=False)
+    pairs = list(zip(data.users.take(data.user_ids[rows]), data.resources.take(data.resource_ids[rows]), strict=True))
+    for_one = library()["suggest_tags"].text.replace("$user", "pair[0]").replace("$resource", "pair[1]")
+    for_each = (
+        f"UNWIND $pairs AS pair CALL (pair) {{ CALL (pair) {{\n{for_one}}} RETURN collect(tag) AS tags }} RETURN tags"
+    )
+    found = driver.execute_query(for_each, pairs=[list(pair) for pair in pairs], k=5).records
+    exact = folkgraph.FolkRank(data).recommend_many(pairs, k=5)
+    shared = sum(len({name for name, _ in best} & set(row["tags"])) for best, row in zip(exact, found, strict=True))
+    return shared / sum(map(len, exact))
+
+
+if __name__ == "__main__":
+    main()
