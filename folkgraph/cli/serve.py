@@ -37,7 +37,7 @@ def serve(
     tokens = Tokens.from_environment()
     with server.bound(host, port) as listener:
         with progress_bars() as progress, connect(progress=progress) as starting:
-            starting.status()  # starts the managed server in sight; the graph that serves shows no progress
+            starting.moment()  # starts the managed server in sight; the graph that serves shows no progress
         with connect() as graph, Live(GraphSource(graph), Solving(damping, variant, tolerance)) as live:
             app, url = create_app(live, tokens), server.url_of(listener)
             if not server.is_loopback(listener):

@@ -155,6 +155,7 @@ class Live:
         view, version = self.state.view, self.state.version
         if (data, data.keep_case, aliases) != (view.data, view.data.keep_case, view.aliases):
             view, version = View(data, aliases, self._solving), version + 1
+            view.prepare(self.state.view.methods_used.copy())
         self.state = replace(self.state, view=view, version=version, stale=stale)
 
     def _surviving(self, work: Callable[[], None]) -> None:

@@ -1,7 +1,8 @@
 """One state of the folksonomy in memory, with all that is derived from it."""
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,11 +14,12 @@ from folkgraph.data import NO_TIME, Folksonomy, Names, normalise
 from folkgraph.data.completion import Completion
 from folkgraph.data.lookup import resources_called
 from folkgraph.data.scored import Scored
-from folkgraph.engine.training import recommender_for
-from folkgraph.errors import UnknownNameError
-from folkgraph.methods.names import DEFAULT
+from folkgraph.engine.training import model_path, recommender_for
+from folkgraph.errors import FolkGraphError, UnknownNameError
+from folkgraph.methods.names import DEFAULT, LEARNED
 from folkgraph.methods.protocol import Method
 from folkgraph.ranking import FolkRank, Query, Recommendation
+from folkgraph.ranking.kernels.lanes import LANES
 from folkgraph.settings import DAMPING, KINDS, TOLERANCE, VARIANT, Kind, Variant
 from folkgraph.store.state import Counts
 
@@ -39,7 +41,8 @@ class View:
         self.data, self.aliases, self.solving = data, aliases, solving
         self.counts = Counts(len(data.users), len(data.tags), len(data.resources), len(data.post_starts) - 1, len(data))
         self._completions: dict[Kind, Completion] = {}
-        self._recommenders: dict[str, Method] = {}
+        self._recommenders: dict[str, tuple[int, Method]] = {}
+        self.methods_used: set[str] = set()
         self._fitting = threading.Lock()
         self._titles = None if data.titles is None else Names.encode(pc.utf8_lower(data.titles.drop_null()))[0]
         if len(data):
@@ -71,21 +74,29 @@ class View:
         if not len(self.data):
             return [_NO_TAGS] * len(queries)
         if method != DEFAULT:
-            return list(self.recommender(method).recommend_many(queries, k, fast=fast))
-        if len(queries) > 1 and not fast:
-            return self._ranker.recommend_many(queries, k)
-        # A lone exact solve gets every core, and local ones gain nothing from a block.
+            self.methods_used.add(method)
+            return list(self._recommender(method).recommend_many(queries, k, fast=fast))
+        if len(queries) > (LANES if fast else 1):
+            return self._ranker.recommend_many(queries, k, fast=fast)
+        # A lone exact solve gets every core, and a few local ones are not worth another thread.
         return [
             self._ranker.recommend(each.user, each.resource, k, tags=each.tags, title=each.title, fast=fast)
             for each in queries
         ]
 
-    def recommender(self, method: str) -> Method:
-        if method not in self._recommenders:
-            with self._fitting:
-                if method not in self._recommenders:
-                    self._recommenders[method] = recommender_for(method, self.ranker)
-        return self._recommenders[method]
+    def _recommender(self, method: str) -> Method:
+        """Made once for a view, and `learned` once more after each `train`."""
+        trained = model_path().stat().st_mtime_ns if method == LEARNED and model_path().exists() else 0
+        with self._fitting:
+            if method not in self._recommenders or self._recommenders[method][0] != trained:
+                self._recommenders[method] = trained, recommender_for(method, self._ranker)
+            return self._recommenders[method][1]
+
+    def prepare(self, methods: Iterable[str]) -> None:
+        """Build now what the first request for each method would have to wait for."""
+        for method in methods if len(self.data) else ():
+            with suppress(FolkGraphError):  # that request will report it
+                list(self._recommender(method).recommend_many([Query(self.data.users[0], self.data.resources[0])], 1))
 
     def complete(self, kind: Kind, text: str, k: int) -> list[Scored]:
         """Ordered by global rank, which is also the score."""

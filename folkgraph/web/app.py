@@ -19,6 +19,7 @@ from folkgraph.web import answers, exploring, posting, suggesting
 from folkgraph.web.guard import Guard
 from folkgraph.web.metrics import Metrics
 from folkgraph.web.problems import answer_problems
+from folkgraph.web.query_route import QueryRoute
 from folkgraph.web.service import Service, answer, database_of, problems
 from folkgraph.web.tokens import Tokens
 
@@ -48,18 +49,26 @@ def create_app(live: Live, tokens: Tokens) -> FastAPI:
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
     )
+    app.router.route_class = QueryRoute
     for routes in (suggesting, exploring, posting):
         routes.add_routes(app, service)
     _add_state_routes(app, live, metrics)
     _add_pages(app)
     answer_problems(app)
     app.add_middleware(Guard, tokens=tokens, metrics=metrics)
-    # The guard checks tokens, so FastAPI knows nothing of them. It keeps the description that it makes here.
-    description = app.openapi()
+    _describe_the_rest(app.openapi())
+    return app
+
+
+def _describe_the_rest(description: Document) -> None:
+    """Add to FastAPI's own copy what it knows nothing of: the guard's tokens, and Uvicorn's limit."""
     description["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     description["security"] = [{"token": []}]
     description["paths"]["/healthz"]["get"]["security"] = []
-    return app
+    too_long = {"description": "The URL is over 64 KiB.", "content": {"text/plain": {}}}
+    for operations in description["paths"].values():
+        if "get" in operations:
+            operations["get"]["responses"]["400"] = too_long
 
 
 def _add_state_routes(app: FastAPI, live: Live, metrics: Metrics) -> None:

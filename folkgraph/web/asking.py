@@ -102,7 +102,7 @@ class Seeds(Nodes):
 class Topic(Top, Seeds, Explained):
     exclude_seeds: bool = False
     new_to: Text | None = Field(None, description="Leave out this user and their own tags and resources.")
-    candidate: Annotated[Names, Field(description="List only such names. It needs `only`.")] = []
+    candidate: Annotated[Names, Field(description="List only such names. Say of which kind, with only.")] = []
     explain: bool = Field(False, description="Add the parts that add up to each score.")
 
 

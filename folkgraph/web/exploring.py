@@ -40,7 +40,7 @@ def add_routes(app: FastAPI, service: Service) -> None:
 
     @app.get("/api/complete", response_model=answers.Completions, responses=plain)
     async def complete(asked: Annotated[asking.Complete, Query()]) -> Response:
-        """Names and titles with a word that starts with `q`, ordered by global rank."""
+        """Names and titles with a word that starts with the text, ordered by global rank."""
         return await service.computed(
             service.look_ups,
             lambda view: titled_document(

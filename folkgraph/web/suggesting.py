@@ -34,7 +34,7 @@ class _Block:
 def add_routes(app: FastAPI, service: Service) -> None:
     @app.get("/api/recommend", response_model=answers.FreshRecommendation, responses=problems(401, 422, 429))
     async def recommend(asked: Annotated[asking.Recommend, fastapi.Query()]) -> Response:
-        """Tags for a post. A user, resource or tag that is new plays no part, and is listed under `unknown`."""
+        """Tags for a post. A user, resource or tag that is new plays no part, and is listed as unknown."""
         query = Query(asked.user, asked.resource, asked.tag, asked.title, asked.time)
         if asked.explain:
             if asked.fast or asked.method != DEFAULT:
@@ -47,11 +47,11 @@ def add_routes(app: FastAPI, service: Service) -> None:
     @app.post(
         "/api/recommend/batch", response_model=answers.Recommendations, responses=problems(400, 401, 413, 422, 429)
     )
-    async def recommend_batch(asked: asking.Batch) -> Response:
+    async def recommend_batch(batch: asking.Batch) -> Response:
         """Tags for many posts, in their order."""
-        queries = [Query(each.user, each.resource, each.tags, each.title, each.time) for each in asked.queries]
+        queries = [Query(each.user, each.resource, each.tags, each.title, each.time) for each in batch.queries]
         return await service.computed(
-            service.analyses, lambda view: {"results": _Block(view, asked.method, asked.k, asked.fast)(queries)}
+            service.analyses, lambda view: {"results": _Block(view, batch.method, batch.k, batch.fast)(queries)}
         )
 
 

@@ -7,7 +7,7 @@ export const HEADINGS = { tag: "Tags", resource: "Resources", user: "Users" };
 export const keyOf = ({ kind, name }) => `${kind}:${name}`;
 export const labelOf = ({ kind, name, title }) => title ?? (kind === "user" && /^\d+$/.test(name) ? `user ${name}` : name);
 export const nodesOf = (lists, kind) => (lists[`${kind}s`] ?? []).map((entry) => ({ ...entry, kind }));
-export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+export const count = (number, noun) => `${number.toLocaleString("en")}\u00a0${noun}${number === 1 ? "" : "s"}`;
 
 export function figure(score) {
   const tiny = score !== 0 && Math.abs(score) < 1e-5;

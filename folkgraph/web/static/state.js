@@ -22,7 +22,7 @@ export function go(url) {
 /** Change the URL for something that the page already shows. */
 export const remember = (state) => history.replaceState(null, "", urlOf(state));
 
-export const movedTo = (state, { kind, name }) => ({ by: state.by, [kind]: [name] });
+export const movedTo = (state, { kind, name }) => ({ by: hasSeeds(state) && !state.view ? state.by : null, [kind]: [name] });
 export const withSeed = (state, { kind, name }) => ({ ...state, why: null, [kind]: [...state[kind], name] });
 export const withoutSeed = (state, { kind, name }) => ({
   ...state,

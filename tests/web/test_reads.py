@@ -1,0 +1,132 @@
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
+
+import pytest
+
+from folkgraph import FolkRank
+from folkgraph.data import completion, write
+from folkgraph.engine.training import recommender_for, train_on
+from folkgraph.methods.names import LEARNED, METHODS
+from folkgraph.ranking import Query
+from tests.cli.running import run_json
+from tests.folksonomies import folksonomy, lopsided
+from tests.web.serving import NOTHING, MemorySource, get, names, sample, serving
+
+
+def holds(answer, expected):
+    if isinstance(expected, dict):
+        return all(holds(answer[key], value) for key, value in expected.items())
+    if isinstance(expected, list):
+        return all(holds(*pair) for pair in zip(answer, expected, strict=True))
+    return answer == (pytest.approx(expected, abs=1e-9) if isinstance(expected, float) else expected)
+
+
+@pytest.mark.parametrize(
+    ("route", "fields"),
+    [
+        ("top", {"k": 4}),
+        ("recommend", {"user": "u1", "resource": "r2"}),
+        ("recommend", {"user": "new", "resource": "kind of blue", "tag": "Jazz", "title": "On t3"}),
+        ("recommend", {"user": "u1", "resource": "r2", "fast": True}),
+        ("recommend", {"user": "ann", "resource": "debut", "explain": True}),
+        ("topic", {"tag": "jazz", "weighted_user": "2:u1", "compare": True, "explain": True}),
+        ("topic", {"resource": "Kind of Blue", "only": "tags", "new_to": "bob", "variant": "per-kind"}),
+        ("topic", {"tag": "t1", "only": "resources", "candidate": "kind of blue", "exclude_seeds": True}),
+        ("trends", {"since": "2022-01-01"}),
+        ("trends", {"since": "2022", "tag": "t1", "k": 3}),
+    ],
+)
+def test_answers_hold_the_command_lines_json(client, tmp_path, route, fields):
+    write(sample(), file := tmp_path / "tags.csv")
+    options = [("-k" if name == "k" else f"--{name.replace('_', '-')}", value) for name, value in fields.items()]
+    expected = run_json(route, "--data", file, *(part for option in options for part in option if part is not True))
+    answer = get(client, route, **fields)
+    assert expected
+    assert holds(answer, expected)
+    assert answer["freshness"]["database"] == "up"
+
+
+@pytest.mark.parametrize("method", [method for method in METHODS if method != LEARNED])
+def test_every_method_alone_and_in_a_batch(client, method):
+    queries = [{"user": f"u{n}", "resource": f"r{n + 1}", "time": "2025-01-01T00:00:00Z"} for n in range(10)]
+    asked = [Query(query["user"], query["resource"], time=datetime(2025, 1, 1, tzinfo=UTC)) for query in queries]
+    expected = [
+        [name for name, _ in tags] for tags in recommender_for(method, FolkRank(sample())).recommend_many(asked, 3)
+    ]
+    batch = client.post("/api/recommend/batch", json={"queries": queries, "k": 3, "method": method}).json()
+    assert [names(result["tags"]) for result in batch["results"]] == expected
+    assert names(get(client, "recommend", **queries[1], k=3, method=method)["tags"]) == expected[1]
+
+
+def test_learned_says_to_train_and_then_takes_up_the_model(client):
+    response = client.get("/api/recommend?user=u1&method=learned")
+    assert (response.status_code, response.json()["field"]) == (422, "method")
+    assert "train" in response.json()["detail"]
+    train_on(ranker := FolkRank(sample()))
+    expected = recommender_for(LEARNED, ranker).recommend("u1", "r2", time=datetime(2025, 1, 1, tzinfo=UTC))
+    answer = get(client, "recommend", user="u1", resource="r2", method=LEARNED, time="2025-01-01T00:00:00Z")
+    assert [(tag["name"], tag["score"]) for tag in answer["tags"]] == list(expected)
+
+
+def test_concurrent_requests_each_get_their_own_answer(client):
+    queries, ranker = [(f"u{n % 9}", f"r{n % 13}", 2 + n % 2) for n in range(120)], FolkRank(sample())
+    with ThreadPoolExecutor(24) as pool:
+        answers = list(pool.map(lambda q: get(client, "recommend", user=q[0], resource=q[1], k=q[2]), queries))
+    assert [names(answer["tags"]) for answer in answers] == [list(dict(ranker.recommend(*q))) for q in queries]
+
+
+def test_an_explanation_adds_up_to_the_topics_score(client):
+    (entry,) = get(client, "topic", user="ann", only="tags", k=1)["tags"]
+    answer = get(client, "explain", user="ann", kind="tag", name=entry["name"], neighbours=2)
+    why = answer["explanation"]
+    flows = [neighbour["score"] for neighbour in why["neighbours"]] + [why["other_neighbours"], why["preference"]]
+    assert len(flows) == 4
+    assert sum(flows) == pytest.approx(entry["score"], abs=2e-6)
+
+
+def test_edges_count_shared_assignments(client):
+    edges = get(client, "edges", user=["u1", "u2"], tag=["t1", "t2"], resource=["r1"])["edges"]
+    pairs = Counter(pair for u, t, r in set(lopsided()) for pair in ((u, t), (u, r), (t, r)))
+    expected = {pair: weight for pair, weight in pairs.items() if set(pair) <= {"u1", "u2", "t1", "t2", "r1"}}
+    assert {tuple(names(edge["ends"])): edge["weight"] for edge in edges} == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "expected"),
+    [
+        ("JA", "tags", ["jazz", "cool jazz"]),
+        ("azz", "tags", []),
+        ("cool  j", "tags", ["cool jazz"]),
+        ("bjork", "resources", ["debut"]),
+        ("example.org/k", "resources", ["https://example.org/kind-of-blue"]),
+        ("alert(", "resources", ["javascript:alert(1)"]),
+        (".*", "users", []),
+    ],
+)
+def test_completion(client, text, kind, expected):
+    assert names(get(client, "complete", q=text, only=kind)[kind]) == expected
+
+
+def test_completion_follows_rank_across_pages_and_keeps_the_exact_name(monkeypatch):
+    monkeypatch.setattr(completion, "_PAGE", 4)
+    data = folksonomy([*lopsided(), ("alone", "t", "r1")])
+    ranking = FolkRank(data).rank()
+    completer = completion.Completion(data, "tag", ranking.scores("tag"))
+    assert completer.complete("t2", 7) == [entry for entry in ranking.top("tag", 99) if entry.name[:2] == "t2"][:7]
+    assert [name for name, _ in completer.complete("t", 3)] == [*dict(ranking.top("tag", 2)), "t"]
+
+
+def test_status_and_metrics(client):
+    status = get(client, "status")
+    assert (status["assignments"], status["first_time"]) == (len(sample()), "2020-03-01T00:00:00Z")
+    metrics = client.get("/metrics").text
+    assert 'folkgraph_request_seconds_count{route="/api/status",status="200"}' in metrics
+    assert f'folkgraph_size{{of="assignments"}} {len(sample())}.0' in metrics
+
+
+def test_an_empty_graph_answers_with_empty_lists():
+    with serving(MemorySource(NOTHING)) as client:
+        for route, fields in [("top", {"compare": True}), ("complete", {"q": "a"}), ("recommend", {"explain": True})]:
+            assert get(client, route, **fields)["tags"] == []
+        assert client.get("/api/topic?tag=jazz").status_code == 404

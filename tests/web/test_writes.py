@@ -1,0 +1,129 @@
+"""Writes, refreshes and outages, on a real Neo4j."""
+
+import os
+import random
+import re
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
+
+import folkgraph
+from folkgraph.engine.following import GraphSource
+from folkgraph.engine.live import Live
+from folkgraph.engine.patches import Patch, patched
+from folkgraph.engine.view import Solving
+from folkgraph.localdb import ManagedServer
+from folkgraph.web import server
+from tests.cli.running import run
+from tests.store.stores import add_post, stored_triples
+from tests.web.serving import NOTHING, client_for, eventually, get, names, sample, serving
+
+POST = {"user": "Ann", "resource": "song"}
+
+
+def test_a_posts_life_from_an_empty_database(graph, cypher):
+    with serving(GraphSource(graph)) as client:
+        for verb, tags, counts, expected in [
+            ("POST", ["Jazz ", "piano"], (2, 0), ["jazz", "piano"]),
+            ("POST", ["jazz", "live"], (1, 0), ["jazz", "live", "piano"]),
+            ("PUT", ["piano", "solo"], (1, 2), ["piano", "solo"]),
+            ("DELETE", [], (0, 2), []),
+        ]:
+            written = client.request(verb, "/api/posts", json={**POST, "tags": tags}).json()
+            assert (written["added"], written["removed"]) == counts
+            assert stored_triples(cypher) == [("Ann", tag, "song") for tag in expected]
+            eventually(lambda expected=expected: get(client, "posts", **POST)["tags"] == expected)
+            assert sorted(names(get(client, "recommend", **POST)["tags"])) == expected
+        assert client.request("DELETE", "/api/posts", json=POST).status_code == 404
+
+
+def test_other_writers_are_followed_while_no_read_fails(graph, cypher):
+    graph.load(sample())
+    with serving(GraphSource(graph)) as client, ThreadPoolExecutor(3) as pool:
+
+        def read_until_seen():
+            eventually(lambda: names(get(client, "recommend", user="outsider", k=1)["tags"]) == ["theirs"])
+
+        readers = [pool.submit(read_until_seen) for _ in range(3)]
+        add_post(cypher, "outsider", "theirs", "elsewhere")
+        committed = datetime.now(UTC)
+        for reader in readers:
+            reader.result()
+        eventually(lambda: datetime.fromisoformat(get(client, "status")["freshness"]["as_of"]) > committed)
+        assert get(client, "status")["stale"]
+        graph.rank()
+        eventually(lambda: not get(client, "status")["stale"])
+
+
+def test_an_older_export_never_undoes_a_write(graph):
+    graph.load(sample())
+    exported, go_on = threading.Semaphore(0), threading.Semaphore(1)
+
+    class Slow(GraphSource):
+        def read(self):
+            stored = super().read()
+            exported.release()
+            go_on.acquire(timeout=60)
+            return stored
+
+    with Live(Slow(graph), Solving()) as live:
+        exported.acquire()
+        graph.add("outsider", "elsewhere", ["theirs"])
+        assert exported.acquire(timeout=60)
+        live.write(Patch("ann", "debut", ("ours",), replace=True)).visible.result(60)
+        go_on.release()
+        eventually(lambda: live.state.view.data.find("tag", "theirs") is not None)
+        data = live.state.view.data  # the next export is held up, so this is the older one
+        go_on.release(100)
+    assert data.find("tag", "ours") is not None
+    assert data.find("tag", "<img src=x onerror=alert(1)>") is None
+
+
+def test_patches_give_what_an_export_gives(graph):
+    draw, source, data = random.Random(0), GraphSource(graph), NOTHING
+    for size in (1, 4, 10, 15):
+        patches = []
+        for day in range(1, size + 1):
+            tags = tuple(draw.sample(["a", "A ", "b", "c  d", "é"], draw.randint(1, 3)))
+            title, at = draw.choice([None, " One", "Two"]), datetime(2000 + size, 1, day, tzinfo=UTC)
+            patches.append(Patch(draw.choice(["u", " u", "v"]), draw.choice("rs"), tags, day % 3 == 0, title, at))
+        patches += [Patch(patches[-1].user, patches[-1].resource, replace=True)] * (size == 10)
+        for patch in patches:
+            source.commit(patch)
+        data = patched(data, patches, {})
+        assert data == graph.export()
+
+
+def test_an_outage_and_a_clean_stop(isolated_settings):
+    """The real command, on a managed server of its own."""
+    environment = {name: value for name, value in os.environ.items() if not name.endswith("_TOKEN")}
+    command = [sys.executable, "-m", "folkgraph", "serve", "--port", "0"]
+    process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, env=environment)
+    try:
+        url, token = re.fullmatch(r"(http://127\.0\.0\.1:\d+/)#token=(\S+)\n", process.stdout.readline()).groups()
+        with client_for(url, token) as client:
+            assert client.post("/api/posts", json={**POST, "tags": ["jazz"]}).status_code == 200
+            ManagedServer(isolated_settings).stop()
+            eventually(lambda: client.get("/healthz").json()["database"] == "down")
+            assert names(get(client, "recommend", **POST)["tags"]) == ["jazz"]
+            assert client.post("/api/posts", json={**POST, "tags": ["lost"]}).status_code == 503
+            assert ManagedServer(isolated_settings).status().pid is None
+            with folkgraph.connect() as graph:
+                graph.add("bob", "song", ["meanwhile"])
+            eventually(lambda: get(client, "status")["tags"] == 2)
+            assert client.post("/api/posts", json={**POST, "tags": ["again"]}).json()["freshness"]["database"] == "up"
+        process.send_signal(signal.SIGTERM)
+        _, log = process.communicate(timeout=60)
+    finally:
+        process.kill()
+    assert process.returncode == 0
+    assert token not in log
+    assert "Traceback" not in log
+
+
+def test_a_busy_port_is_a_clear_error():
+    with server.bound("127.0.0.1", 0) as taken:
+        assert "--port" in run("serve", "--port", taken.getsockname()[1], exit_code=1).stderr
