@@ -1,6 +1,7 @@
 """A report as one HTML page, and its plot as SVG."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from itertools import cycle
@@ -38,7 +39,7 @@ def page(report: Report) -> str:
 <style>{_STYLE}</style>
 <h1>Tag recommenders compared</h1>
 {_table(HEADER, report.rows())}
-{"".join(f"<p>{escape(text.replace('`', ''))}</p>" for text in (report.legend(), *report.notes))}
+{"".join(map(_paragraph, (report.legend(), *report.notes)))}
 <p>Intervals come from resampling users. A difference whose interval spans 0 may be chance.</p>
 <h2>Recall against precision</h2>
 {plot(report)}
@@ -48,6 +49,10 @@ def page(report: Report) -> str:
 {_table(["setting", "value"], settings)}
 </html>
 """
+
+
+def _paragraph(text: str) -> str:
+    return "<p>" + re.sub(r"`(\w+)`", r"<b>\1</b>", escape(text)) + "</p>"
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
