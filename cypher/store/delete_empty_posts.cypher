@@ -5,8 +5,9 @@ MATCH (post)
 WHERE elementId(post) = id AND NOT EXISTS { (post)-[:TAGGED]->() }
 WITH post, [(post)<-[edge:POSTED]-() | edge] + [(post)-[edge:ON]->() | edge] AS edges,
   [(post)<-[:POSTED]-(user) | elementId(user)] + [(post)-[:ON]->(resource) | elementId(resource)] AS ends
-WITH post, edges, ends, COUNT { (post)--() } > size(edges) OR size(labels(post)) > 1 AS shared
+WITH post, edges, ends, post.key AS key, COUNT { (post)--() } > size(edges) OR size(labels(post)) > 1 AS shared
 FOREACH (edge IN edges | DELETE edge)
 FOREACH (_ IN CASE WHEN shared THEN [1] END | REMOVE post:Post, post.key)
-FOREACH (_ IN CASE WHEN NOT shared THEN [1] END | DELETE post)
+// Setting the key anew locks its index entry, as in delete_orphans.
+FOREACH (_ IN CASE WHEN NOT shared THEN [1] END | REMOVE post.key SET post.key = key DELETE post)
 RETURN count(*) AS posts, count(CASE WHEN shared THEN 1 END) AS kept, collect(ends) AS ends

@@ -14,5 +14,6 @@ WITH node, toLower(label) AS kind, node.name AS name, EXISTS { (node)--() } OR s
 WHERE name IS :: STRING NOT NULL
 FOREACH (_ IN CASE WHEN kept THEN [1] END |
   FOREACH (key IN [key IN keys(node) WHERE key =~ 'rank|suggested(Tags|Scores)|folkrank_.*'] | SET node[key] = null))
-FOREACH (_ IN CASE WHEN NOT kept THEN [1] END | DELETE node)
+// Setting the name anew locks its index entry. A MERGE of it then waits and makes a new node, where it would fail.
+FOREACH (_ IN CASE WHEN NOT kept THEN [1] END | REMOVE node.name SET node.name = name DELETE node)
 RETURN kind, kept, collect(name) AS names

@@ -57,7 +57,9 @@ class Editing(Tags, Upkeep):
                     self._database, data, self._progress, everyone=replace, force=force
                 )
                 return loading.report(data, added, started, removed=removed)
-            return loading.report(data, load(self._database, data, self._progress), started)
+            added = load(self._database, data, self._progress)
+            forget_gone(self._database, self._progress)
+            return loading.report(data, added, started)
 
         return self._across_restart(work)
 

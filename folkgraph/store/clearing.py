@@ -14,7 +14,8 @@ from folkgraph.store.trimming import Removed, trim_posts
 
 def clear(database: Database, progress: Progress) -> tuple[Removed, bool]:
     """Returns what went, and whether in one transaction. The state goes last, so that this can be repeated."""
-    batches, leftovers = [], []
+    batches: list[Removed] = []
+    leftovers: list[Removed] = []
     if state := stored_state(database):
         with database.lock(EDIT_LOCK), database.lock("rank"), database.lock("precompute"):
             # The locks' open transactions also keep the orphans' ids from being reused.

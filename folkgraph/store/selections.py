@@ -70,10 +70,9 @@ def edit_posts(
 
         return database.transact(work, write=True)
 
-    # The heap's size is asked for only when one batch is not enough.
-    for limit in (lambda: BATCH_SIZE, lambda: atomic_limit(database)):
+    for ask_the_server in (False, True):  # only when one batch is not enough
         with suppress(_MoreThanFits, TooLargeError):
-            yield attempt(limit(), whole=True)[0]
+            yield attempt(atomic_limit(database) if ask_the_server else BATCH_SIZE, whole=True)[0]
             return
     done, last = 0, False
     while not last:
