@@ -4,7 +4,26 @@ from typing import Annotated
 
 import typer
 
-from folkgraph.cli import db, demo, export, load, query, rank, recommend, status, top, topic, trends
+from folkgraph.cli import (
+    check,
+    db,
+    demo,
+    edits,
+    evaluate,
+    export,
+    load,
+    precompute,
+    query,
+    rank,
+    recommend,
+    serve,
+    status,
+    tags,
+    top,
+    topic,
+    train,
+    trends,
+)
 from folkgraph.cli.failures import report_failures
 
 # Plain help, because Rich takes longer to import than everything else that `--help` needs.
@@ -42,8 +61,17 @@ for command in (
     trends.trends,
     query.query,
     status.status,
+    serve.serve,
+    evaluate.evaluate,
+    train.train,
+    precompute.precompute,
+    edits.add,
+    edits.remove,
+    edits.clear,
+    check.check,
     export.export,
 ):
     app.command()(command)
+app.add_typer(tags.app, name="tags")
 app.add_typer(db.app, name="db")
 report_failures(app)

@@ -7,17 +7,15 @@ import csv
 import os
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
 import neo4j
-import psutil
 
 import folkgraph
 from folkgraph.data import write
@@ -27,7 +25,7 @@ from folkgraph.store.database import Database
 from folkgraph.store.state import create_schema
 from scripts.benchmarks import opengds
 from scripts.benchmarks.inputs import chosen
-from scripts.benchmarks.timing import duration, print_table, seconds
+from scripts.benchmarks.timing import duration, print_table, run_measured, seconds
 
 PEERS_UP_TO = 5_000_000  # assignments; beyond that, one run of batched MERGE takes most of an hour
 RANK_RUNS = 3
@@ -100,17 +98,7 @@ def command(
     """One whole process of ours, with the peak memory of Python alone."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("NEO4J_")}
     environment |= {"FOLKGRAPH_HOME": str(server.folder.parent), **(address.environment() if address else {})}
-    start, peak = time.perf_counter(), 0
-    with psutil.Popen(
-        [sys.executable, "-m", "folkgraph", *arguments], env=environment, stdout=subprocess.DEVNULL
-    ) as run:
-        while run.poll() is None:
-            with suppress(psutil.Error):
-                peak = max(peak, run.memory_info().rss)
-            time.sleep(0.01)
-    taken = time.perf_counter() - start
-    if run.returncode:
-        sys.exit(f"{step} failed.")
+    taken, peak = run_measured([sys.executable, "-m", "folkgraph", *arguments], environment)
     return step, duration(taken), f"{peer / taken:.1f}x" if peer else "", f"{peak / 1e9:.2f} GB in Python"
 
 

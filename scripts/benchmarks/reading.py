@@ -4,7 +4,6 @@ import argparse
 import json
 import multiprocessing
 import tempfile
-import threading
 import zipfile
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -14,12 +13,11 @@ from pathlib import Path
 import numpy as np
 import openpyxl
 import pandas as pd
-import psutil
 
 import folkgraph
 from folkgraph.data import write
 from scripts.benchmarks.crawl import crawl
-from scripts.benchmarks.timing import duration, median_seconds, print_table, seconds
+from scripts.benchmarks.timing import duration, median_seconds, print_table, with_memory
 
 
 def write_every_format(data: folkgraph.Folksonomy, folder: Path) -> None:
@@ -50,20 +48,12 @@ def write_every_format(data: folkgraph.Folksonomy, folder: Path) -> None:
 
 
 def measure(path: Path, warm_up: Path, assignments: int) -> tuple[str, str]:
-    """Runs in a fresh process. Memory is the growth of its resident size, sampled every few milliseconds."""
+    """Runs in a fresh process."""
     folkgraph.read(warm_up)
-    process, done, results = psutil.Process(), threading.Event(), []
-    sizes = [process.memory_info().rss]
-
-    def watch() -> None:
-        while not done.wait(0.005):
-            sizes.append(process.memory_info().rss)
-
-    threading.Thread(target=watch, daemon=True).start()
-    elapsed = seconds(lambda: results.append(folkgraph.read(path)))
-    done.set()
+    results = []
+    elapsed, growth = with_memory(lambda: results.append(folkgraph.read(path)))
     assert len(results[0]) == assignments, f"{path.name} was misread"
-    return duration(elapsed), f"{(max(sizes) - sizes[0]) / 1e6:.0f} MB"
+    return duration(elapsed), f"{growth / 1e6:.0f} MB"
 
 
 def formats(root: Path, usual: int) -> Iterator[list[str]]:
