@@ -10,7 +10,7 @@ from folkgraph.errors import DatabaseError, InputError
 from folkgraph.store import claims
 from folkgraph.store.database import Database
 from folkgraph.store.mapped_export import MappedExport, mapping_for
-from folkgraph.store.mapping import Mapping, name_properties, without_semicolon
+from folkgraph.store.mapping import Mapping, bare, name_properties
 from folkgraph.store.ranks import begin_ranking, take_turn
 from folkgraph.store.state import State, count, forget_mapping, set_state, stored_state
 
@@ -37,7 +37,7 @@ def given_job(
         raise InputError("query= and property= go together. save=True needs both, and names= needs save=True.")
     state = stored_state(database)
     if state and state.mapping and not save and key == state.mapping.property:
-        if without_semicolon(str(query)) == state.mapping.query:
+        if bare(str(query)) == state.mapping.query:
             return saved_job(state)
         raise InputError(
             f"The property {key!r} belongs to the saved mapping, which has another query. "

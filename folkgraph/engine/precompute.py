@@ -1,9 +1,10 @@
 """Storing a list of tags on each user and resource, a batch at a time, so that a stopped run can go on."""
 
+import json
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import asdict, replace
 from itertools import islice
 from time import perf_counter
 
@@ -56,7 +57,7 @@ def precompute(
         job = Precomputed(fingerprint(data), float(damping), float(tolerance), int(k), method, nodes, done=0)
         job = replace(job, done=_already_done(database, exported, job, state.precomputed))
         if not job.done:
-            set_state(database, precomputed=None)
+            set_state(database, precomputed=json.dumps(asdict(job)))
         stored.drop_unused_lists(database, exported)
         _write_rest(database, exported, job, progress)
     return PrecomputeReport(len(data.users), len(data.resources), job.k, method, job.done, perf_counter() - started)

@@ -20,7 +20,7 @@ from folkgraph.store.claims import Claim, NodeIds, Nodes, id_batches
 from folkgraph.store.database import Database, in_parallel
 from folkgraph.store.export import Export, export
 from folkgraph.store.failures import TooLargeError
-from folkgraph.store.mapping import Mapping, check_key, for_one_share, title_property, without_semicolon
+from folkgraph.store.mapping import Mapping, bare, check_key, for_one_share, title_property
 from folkgraph.store.queries import read_only_columns
 from folkgraph.store.state import State
 from folkgraph.store.statements import filled
@@ -43,7 +43,7 @@ def mapping_for(database: Database, query: str, key: str, names: dict[Kind, str]
     check_key(key)
     if key in (names or {}).values() or key in ("suggestedTags", "suggestedScores") or key.startswith("folkrank_"):
         raise InputError(f"The property {key!r} holds names, suggestions or a topic. Choose another for the ranks.")
-    if not (isinstance(query, str) and (query := without_semicolon(query))):
+    if not (isinstance(query, str) and (query := bare(query))):
         raise InputError(f"The query is empty. {_EXAMPLE}")
     columns = read_only_columns(database, query)
     if missing := [kind for kind in KINDS if kind not in columns]:

@@ -8,6 +8,7 @@ from folkgraph.errors import InputError
 from folkgraph.settings import KINDS, Kind
 
 _LONGEST_KEY = 200
+_QUOTED_OR_COMMENT = re.compile(r"""('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`)|//[^\r\n]*|/\*.*?\*/""", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -36,17 +37,19 @@ def check_key(key: str) -> None:
         )
 
 
-def without_semicolon(query: str) -> str:
-    """So that it can be a subquery. Comments may follow the semicolon."""
-    return re.sub(r";(?:\s|//.*+|/\*(?s:.*?)\*/)*+\Z", "", query).strip()
+def bare(query: str) -> str:
+    """With no comments and no last semicolon, so that it can be a subquery. Lines keep their numbers."""
+    return _QUOTED_OR_COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n") or " ", query).rstrip(
+        "; \t\r\n"
+    )
 
 
 def returned(query: str) -> tuple[int, dict[str, str]]:
     """Where the last RETURN starts, and each column's expression. No columns unless that clause is a plain list."""
     found = re.search(r"(?<![\w.:$])RETURN\s+(?:DISTINCT\s+)?([\w\s.,()*]*)\Z", query, re.IGNORECASE)
-    if not found or re.search(r"\b(LIMIT|SKIP|OFFSET|ORDER|UNION|NEXT|RETURN)\b", found[1], re.IGNORECASE):
+    if not found or re.search(r"\b(LIMIT|SKIP|OFFSET|UNION|NEXT|RETURN)\b", found[1], re.IGNORECASE):
         return 0, {}
-    items, nested = found[1], 1
+    items, nested = re.split(r"(?i)\sORDER\s+BY\s", found[1])[0], 1
     while nested:
         items, nested = re.subn(r"\([^()]*\)", "?", items)
     parts = (re.split(r"\s+AS\s+", item.strip(), flags=re.IGNORECASE) for item in items.split(","))

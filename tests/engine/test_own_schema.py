@@ -7,7 +7,7 @@ from folkgraph.engine.own_schema import clear_mapped
 from folkgraph.errors import DatabaseError, InputError
 from folkgraph.store.failures import TooLargeError
 from folkgraph.store.mapped_export import export_mapped, mapping_for
-from folkgraph.store.mapping import for_one_share, title_property, without_semicolon
+from folkgraph.store.mapping import bare, for_one_share, title_property
 from folkgraph.store.statements import filled
 from tests.cli.running import run, run_json
 from tests.engine.applications import MAPPING, NAMES, QUERY, add_bookmarks, everything, values_of
@@ -31,7 +31,7 @@ def ours(cypher, key="score"):
     return {node: value for node, value in values_of(cypher, key).items() if node != ("user", "lurker")}
 
 
-def test_ranks_land_on_the_querys_nodes_and_clear_leaves_the_graph_as_it_was(theirs, cypher, store):
+def test_ranks_land_on_the_querys_nodes_and_clear_leaves_the_graph_as_it_was(theirs, cypher):
     before = everything(cypher)
     for damping in (0.5, 0.7):  # what we wrote, we may replace
         assert theirs.rank(query=QUERY, property="score", damping=damping).assignments == len(TRIPLES)
@@ -42,7 +42,7 @@ def test_ranks_land_on_the_querys_nodes_and_clear_leaves_the_graph_as_it_was(the
     theirs.rank(**MAPPING)
     theirs.save_topic("mine", tags=["t1"])
     theirs.precompute()
-    clear_mapped(store)
+    theirs.clear()
     assert everything(cypher) == before
 
 
@@ -226,7 +226,7 @@ def test_the_shares_of_a_plain_query_split_its_work(theirs, driver):
         return plan.get("dbHits", 0) + sum(map(hits, plan.get("children", [])))
 
     def work(shares):
-        query = "PROFILE " + filled("read_assignments", query=for_one_share(without_semicolon(QUERY)))
+        query = "PROFILE " + filled("read_assignments", query=for_one_share(bare(QUERY)))
         driver.execute_query("CALL db.prepareForReplanning()")
         return sum(hits(driver.execute_query(query, shares=shares, share=i).summary.profile) for i in range(shares))
 
@@ -240,9 +240,18 @@ def test_the_shares_of_a_plain_query_split_its_work(theirs, driver):
         "RETURN coalesce(a, user, b) AS user, tag, resource",
         "RETURN *",
         "WHERE a.x = 'RETURN a AS user'",
-        "RETURN b AS user, tag, resource ORDER BY a, user",
+        "RETURN b.owner AS user, tag, resource ORDER BY a, user",
     ],
 )
 def test_a_query_is_rewritten_only_where_that_gives_the_same_rows(ending):
     assert for_one_share(f"MATCH (a) {ending}") == f"MATCH (a) {ending}"
     assert title_property(f"MATCH (a) {ending}") is None
+
+
+def test_comments_go_and_quoted_text_stays():
+    kept = "MATCH (r:`a//b` {url: 'http://x/*\\'*/;'})"
+    query = bare(
+        f"{kept} /* it's\nold */ RETURN r AS resource, r.new AS title; // RETURN r AS resource, r.old AS title"
+    )
+    assert query == f"{kept} \n RETURN r AS resource, r.new AS title"
+    assert title_property(query) == "new"

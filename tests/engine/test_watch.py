@@ -44,7 +44,9 @@ def test_a_watch_ranks_after_a_change_only_and_from_the_last_solution(graph, cyp
     assert second.assignments == first.assignments + 1
     assert l1(stored_ranks(cypher), Oracle([*lopsided(), NEW]).rank()) <= 1e-6
     assert not graph.status().stale
-    assert second.sweeps < graph.rank().sweeps
+
+    cold, warm = graph.watch(stop=Looks(lambda: cypher("MATCH (t:Tag {name: 't1'}) REMOVE t.rank")))
+    assert warm.sweeps < cold.sweeps
 
 
 def test_a_watch_follows_a_query_and_outlives_an_error(graph, cypher):
