@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo, field_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, field_validator
 
 from folkgraph.data import normalise
 from folkgraph.data.limits import NAME_BYTES
@@ -34,22 +34,32 @@ def _weighted(text: str) -> str:
     return text
 
 
-def _in_utc(time: datetime) -> datetime:
+def _number_as_text(name: object) -> object:
+    """An application's ids are often whole numbers."""
+    return str(name) if type(name) is int else name
+
+
+def _iso(time: object) -> datetime:
+    """Pydantic would also take a number, and read 2024 as seconds since 1970."""
+    if not isinstance(time, str):
+        raise ValueError("Write the time as text, such as 2024-01-31T12:00:00Z")
     try:
-        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-    except OverflowError:
-        raise ValueError("The year must be from 1 to 9999 in UTC") from None
+        moment = datetime.fromisoformat(time)
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        raise ValueError("Write the time in ISO 8601, such as 2024-01-31T12:00:00Z") from None
 
 
 Text = Annotated[str, Field(max_length=limits.TEXT)]
-Name = Annotated[Text, Field(min_length=1), AfterValidator(_storable)]
+Id = Annotated[Text, BeforeValidator(_number_as_text, json_schema_input_type=Text | int)]
+Name = Annotated[Id, AfterValidator(_storable)]
 Names = Annotated[list[Text], Field(max_length=limits.SEEDS)]
 WeightedNames = Annotated[
     list[Annotated[Text, AfterValidator(_weighted)]],
     Field(max_length=limits.SEEDS, description="Seeds as WEIGHT:NAME, such as 2:jazz."),
 ]
 K = Annotated[int, Field(ge=1, le=limits.K, description="The length of each list.")]
-Time = Annotated[datetime, AfterValidator(_in_utc)]
+Time = Annotated[datetime, BeforeValidator(_iso)]
 Method = Annotated[Literal[METHODS], Field(description="How tags are chosen.")]  # type: ignore[valid-type]
 Fast = Annotated[bool, Field(description="Approximate, at a cost that the graph's size leaves alone.")]
 Title = Annotated[Text | None, Field(description="Its words that are tags become seeds.")]
@@ -132,19 +142,15 @@ class Recommend(Explained):
     explain: bool = Field(False, description="Add the parts that add up to each score.")
 
 
-class Body(Strict):
-    model_config = ConfigDict(coerce_numbers_to_str=True)  # an application's ids are often numbers
-
-
-class BatchQuery(Body):
-    user: Text | None = None
-    resource: Text | None = None
+class BatchQuery(Strict):
+    user: Id | None = None
+    resource: Id | None = None
     tags: Names = []
     title: Title = None
     time: Time | None = None
 
 
-class Batch(Body):
+class Batch(Strict):
     queries: list[BatchQuery] = Field(max_length=limits.BATCH)
     k: Annotated[K, Field(strict=True)] = 5
     method: Method = DEFAULT
@@ -158,7 +164,7 @@ class Batch(Body):
         return k
 
 
-class PostKey(Body):
+class PostKey(Strict):
     user: Name
     resource: Name
 

@@ -8,6 +8,7 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
+from starlette.routing import Route
 
 from folkgraph.errors import ConvergenceError, DatabaseError, FolkGraphError, ServerError, UnknownNameError
 from folkgraph.web.queues import BusyError
@@ -45,7 +46,11 @@ async def _answer(request: Request, error: Exception) -> JSONResponse:
     if not isinstance(error, HTTPException):
         return _refusal(error).response()
     response = Refusal(error.status_code, error.detail, "body" if error.status_code == 400 else None).response()
-    response.headers.update(error.headers or {})
+    if error.status_code == 405:  # Starlette would name only the methods of the path's first route
+        routes = (route for route in request.app.routes if isinstance(route, Route) and route.path == request.url.path)
+        response.headers["Allow"] = (
+            ", ".join(sorted({verb for route in routes for verb in route.methods or ()})) or "GET"
+        )
     return response
 
 

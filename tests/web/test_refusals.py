@@ -52,6 +52,7 @@ def test_no_other_origin_is_let_in(client):
         ("recommend?usr=ann", 422, "usr"),
         ("recommend?user=ann&user=bob", 422, "user"),
         ("recommend?user=%FF", 422, "user"),
+        ("recommend?time=2024", 422, "time"),
         ("recommend?method=best", 422, "method"),
         ("recommend?fast=true&explain=true", 422, "explain"),
         (f"recommend?k={limits.K}&explain=true", 422, "explain"),
@@ -81,12 +82,17 @@ def test_a_bad_query_names_its_field(client, path, status, field):
         (b'{"user": "u", "resource": "r", "tags": []}', "tags"),
         (b'{"user": "u", "resource": "r", "tags": ["t", null]}', "tags.1"),
         pytest.param(f'{{"user": "u", "resource": "r", "tags": ["{"é" * 2001}"]}}'.encode(), "tags.0", id="long"),
-        (b'{"user": "u", "resource": "r", "tags": ["t"], "time": "soon"}', "time"),
+        (b'{"user": "u", "resource": "r", "tags": ["t"], "time": 0}', "time"),
+        (b'{"user": 1.5, "resource": 7, "tags": ["t"]}', "user"),
     ],
 )
 def test_a_bad_body_names_its_field(client, body, field):
     response = client.put("/api/posts", content=body)
     assert (response.status_code, response.json()["field"]) == (422, field)
+
+
+def test_a_wrong_verb_is_told_the_right_ones(client):
+    assert {"DELETE", "GET", "POST", "PUT"} <= set(client.patch("/api/posts").headers["allow"].split(", "))
 
 
 def test_limits_on_bodies_and_batches(client):
