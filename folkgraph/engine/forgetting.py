@@ -23,7 +23,7 @@ def forget_gone(database: Database, progress: Progress) -> None:
         for kind in KINDS:
             if gone.names[kind]:
                 forget_seeds(database, kind, gone.names[kind])
-    if state and state.precomputed and gone.names["tag"]:
+    if gone.names["tag"]:
         strip_suggestions(database, gone.names["tag"], progress)
     delete_snapshots(database)
     close_notes(database, gone)

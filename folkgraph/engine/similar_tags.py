@@ -127,6 +127,6 @@ class _Usage:
     def likeness(self, pairs: list[Pair]) -> NDArray[np.float64]:
         """The cosine of two tags' counts on resources, times the share of the rarer one's posts that lack the other."""
         rare, common = (np.array(tags, np.int64) for tags in zip(*pairs, strict=True))
-        products = self._resources[rare].multiply(self._resources[common]).sum(axis=1)
-        together = self._posts[rare].multiply(self._posts[common]).sum(axis=1)
+        products: NDArray[np.float64] = self._resources[rare].multiply(self._resources[common]).sum(axis=1)
+        together: NDArray[np.float64] = self._posts[rare].multiply(self._posts[common]).sum(axis=1)
         return np.asarray(products / (self._norms[rare] * self._norms[common]) * (1 - together / self._counts[rare]))

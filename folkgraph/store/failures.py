@@ -20,6 +20,8 @@ class LostRace(DatabaseError):
     """Raised inside a transaction to have it run again, because another writer changed what it had read."""
 
 
+# Neo4j's answer seldom names a full disk, and it takes no more writes until it has restarted.
+_IF_FULL = "If its disk is full, free some space and restart it first (the managed one with `folkgraph db stop`)."
 # By a part of Neo4j's status code: the error to raise, and the remedy. The first match counts.
 _MEANINGS: dict[str, tuple[type[FolkGraphError], str]] = {
     "Security.Unauthorized": (DatabaseError, "Check NEO4J_USERNAME and NEO4J_PASSWORD."),
@@ -27,14 +29,14 @@ _MEANINGS: dict[str, tuple[type[FolkGraphError], str]] = {
     "CredentialsExpired": (DatabaseError, "Give the account a new password, and put that in NEO4J_PASSWORD."),
     "Security.": (DatabaseError, "Use an account with the right to do this, in NEO4J_USERNAME."),
     "DatabaseNotFound": (DatabaseError, "Check NEO4J_DATABASE, or unset it to use the account's home database."),
-    "DatabaseUnavailable": (DatabaseError, "Wait until the database is online, then run this again."),
+    "DatabaseUnavailable": (DatabaseError, f"Wait until the database is online, then run this again. {_IF_FULL}"),
     "ConstraintValidationFailed": (AlreadyExistsError, "Check the constraints on User, Tag, Resource and Post."),
     "OutOfMemory": (TooLargeError, "Give Neo4j a larger heap, or raise its limits on transaction memory."),
     "TransactionMemoryLimit": (TooLargeError, "Raise Neo4j's limits on transaction memory."),
     "ParameterMissing": (InputError, "Give each one a value, on the command line with --param KEY=VALUE."),
     "ClientError.Statement.": (InputError, "Check the query and its parameters."),
 }
-_OTHERWISE = (DatabaseError, "Look in the server's log and check its free disk space, then run this again.")
+_OTHERWISE = (DatabaseError, f"Look in the server's log, then run this again. {_IF_FULL}")
 
 # Neo4j does not call these transient, but they come from losing a race with another writer.
 _LOST_RACES = ("EntityNotFound", "EquivalentSchemaRuleAlreadyExists")

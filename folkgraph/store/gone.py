@@ -31,7 +31,9 @@ def close_notes(database: Database, gone: Gone) -> None:
 
 
 def strip_suggestions(database: Database, tags: Collection[str], progress: Progress) -> None:
-    """It reads every user and resource."""
+    """It reads every user and resource, unless nothing was ever precomputed."""
+    if not database.read(statement("read_ever_precomputed"))[0]["ever"]:
+        return
     kinds: tuple[Kind, ...] = ("user", "resource")
     work = [
         (kind, ids) for kind in kinds for ids in database.read(statement("read_slices", kind), width=_LISTS_AT_ONCE)

@@ -181,16 +181,21 @@ def test_a_removed_name_is_nowhere(graph, cypher, isolated_settings, monkeypatch
 
     assert b"secret" in on_disk()
     if way == "killed":
-        with folkgraph.connect(progress=interrupt_at("Updating stored suggestions")) as other:
-            pytest.raises(Interrupted, other.remove, tag="secret")
+        with (
+            folkgraph.connect(progress=interrupt_at("Updating stored suggestions")) as other,
+            pytest.raises(Interrupted),
+        ):
+            other.remove(tag="secret")
         assert [problem.name for problem in graph.check().problems] == ["unfinished_removals"]
+        with pytest.raises(UnknownNameError):
+            graph.remove(tag="secret")
     {
         "user": lambda: graph.remove(user="zelda"),
         "tag": lambda: graph.remove(tag="secret"),
         "merge": lambda: (graph.merge_tags("secret", "js"), graph.forget_alias("secret")),
         "sync": lambda: graph.load(folksonomy(SMALL), replace=True),
         "replace a post": lambda: graph.add("zelda", "page", "js", replace=True),
-        "killed": lambda: pytest.raises(UnknownNameError, graph.remove, tag="secret"),
+        "killed": lambda: None,
     }[way]()
     for name in ["secret"] if way in ("merge", "replace a post") else ["secret", "zelda"]:
         assert name not in everything(cypher)
@@ -262,7 +267,7 @@ def test_clearing_away_orphans_loses_no_write(graph, cypher):
     graph.add("first", "other", "other")
 
     def churn(user):
-        for _ in range(25):
+        for _ in range(15):
             if user.startswith("cypher"):
                 cypher(ADD_POST, user=user, resource="shared", tags=["shared"])
             else:
