@@ -57,12 +57,12 @@ class Bootstrap:
         numbers = {user: number for number, user in enumerate(dict.fromkeys(users))}
         count = min(len(numbers), MOST_GROUPS)
         self._groups = random.permutation(len(numbers))[[numbers[user] for user in users]] % count
-        draws = random.integers(count, size=(RESAMPLES, count))
-        self._times_drawn = np.array([np.bincount(draw, minlength=count) for draw in draws], np.float64)
+        self._times_drawn = np.empty((RESAMPLES, count))
+        for times in self._times_drawn:
+            times[:] = np.bincount(random.integers(count, size=count), minlength=count)
 
     def resampled(self, measures: Floats) -> Floats:
         """`METRICS` for each resample."""
         sums = np.array([np.bincount(self._groups, column) for column in (np.ones(len(measures)), *measures.T)])
-        # Not by BLAS: its threads would spin beside the solver's.
-        totals = np.einsum("rg,mg->rm", self._times_drawn, sums)
+        totals = self._times_drawn @ sums.T
         return with_f1(totals[:, 1:] / totals[:, :1])

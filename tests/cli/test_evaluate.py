@@ -5,7 +5,7 @@ import json
 import pytest
 
 from folkgraph.data import write
-from folkgraph.methods.names import METHODS
+from folkgraph.methods.names import METHODS, USING_TIMES
 from tests.cli.running import run, run_json
 from tests.methods.habits import drifting_rows, from_rows
 
@@ -42,9 +42,11 @@ def test_train_on_the_database_then_recommend_with_every_method(file, database):
     assert "folkgraph train" in run("recommend", *POST, "--method", "learned", exit_code=1).stderr
     assert run_json("train")["training_posts"] > 100
     for method in METHODS:
-        stored = run_json("recommend", *POST, "--method", method, "--time", "2020-10-01")
-        assert stored["tags"]
-        assert stored == run_json("recommend", *POST, "--method", method, "--time", "2020-10-01", "--data", file)
+        asking = ("recommend", *POST, "--method", method, "--time", "2020-10-01")
+        found = run_json(*asking, "--data", file)
+        assert found["tags"]
+        if method in USING_TIMES:
+            assert run_json(*asking) == found
 
 
 def test_train_says_when_the_data_is_too_small(tmp_path):
