@@ -72,6 +72,7 @@ class Live:
         self._since_export: list[Patch] = []
         self._closed = threading.Event()
         self._threads = [threading.Thread(target=work, daemon=True) for work in (self._follow, self._apply)]
+        self._pause, self._export_seconds = CHECK_SECONDS, 0.0
         compile_kernels(solving)
         as_of, self._moment = time.time(), source.moment()
         stored = source.read()
@@ -102,12 +103,9 @@ class Live:
         return Written(added, removed, visible)
 
     def _follow(self) -> None:
-        pause = CHECK_SECONDS
-        while not self._closed.wait(pause):
-            started = time.monotonic()
+        while not self._closed.wait(self._pause):
+            self._pause = CHECK_SECONDS
             self._surviving(self._check)
-            busy = 0 if self.state.problem else time.monotonic() - started
-            pause = max(CHECK_SECONDS, REST_FOR_WORK * busy)
 
     def _check(self) -> None:
         with self._patches:
@@ -117,6 +115,7 @@ class Live:
             if moment is not None and moment == self._moment:
                 self._passed(as_of)
                 return
+        started = time.monotonic()
         stored = self._source.read()
         with self._building:
             with self._patches:
@@ -125,6 +124,9 @@ class Live:
             self._moment = None if patches else moment
             self.state = replace(self.state, writable=stored.writable)
             self._passed(as_of)
+        # The shorter of the last two, since one that waited for Neo4j to start says nothing of an export's cost.
+        earlier, self._export_seconds = self._export_seconds, time.monotonic() - started
+        self._pause = max(CHECK_SECONDS, REST_FOR_WORK * min(earlier, self._export_seconds))
 
     def _passed(self, as_of: float) -> None:
         if self.state.problem:

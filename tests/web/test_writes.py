@@ -7,8 +7,10 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import folkgraph
 from folkgraph.engine.following import GraphSource
@@ -19,7 +21,7 @@ from folkgraph.localdb import ManagedServer
 from folkgraph.web import server
 from tests.cli.running import run
 from tests.store.stores import add_post, stored_triples
-from tests.web.serving import NOTHING, client_for, eventually, get, names, sample, serving
+from tests.web.serving import NOTHING, MemorySource, client_for, eventually, get, names, sample, serving
 
 POST = {"user": "Ann", "resource": "song"}
 
@@ -80,6 +82,23 @@ def test_an_older_export_never_undoes_a_write(graph):
         go_on.release(100)
     assert data.find("tag", "ours") is not None
     assert data.find("tag", "<img src=x onerror=alert(1)>") is None
+
+
+def test_waiting_for_a_restart_earns_no_long_rest(monkeypatch):
+    clock, source = SimpleNamespace(time=time.time, monotonic=lambda: waited), MemorySource(sample())
+    waited, read = 0, source.read
+    monkeypatch.setattr("folkgraph.engine.live.time", clock)
+
+    def read_after_an_hour():
+        nonlocal waited
+        waited, source.read = 3600, read
+        return read()
+
+    with Live(source, Solving()) as live:
+        source.read = read_after_an_hour
+        for tag in ("first", "second"):
+            source.commit(Patch("ann", "song", (tag,)))
+            eventually(lambda tag=tag: live.state.view.data.find("tag", tag) is not None)
 
 
 def test_patches_give_what_an_export_gives(graph):
