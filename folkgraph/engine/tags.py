@@ -12,6 +12,7 @@ from folkgraph.settings import check_k
 from folkgraph.store.editable import editable_state
 from folkgraph.store.merging import Merged, merge_tags
 from folkgraph.store.removal import unknown
+from folkgraph.store.state import stored_state
 from folkgraph.store.statements import statement
 
 if TYPE_CHECKING:
@@ -48,6 +49,10 @@ class Tags(Ranks):
         if (id_ := data.tags.find(self.aliases().get(name, name))) is None:
             raise unknown_name(data, "tag", name)
         return similar_tags(data, k, id_)
+
+    def aliases(self) -> dict[str, str]:
+        stored_state(self._database)  # refuses a newer format
+        return super().aliases()
 
     def forget_alias(self, alias: Name) -> None:
         """Let a merged name be a tag of its own again. The assignments that were merged stay where they are."""
