@@ -28,27 +28,32 @@ def saved_job(state: State) -> MappedJob | None:
 
 
 def given_job(
-    database: Database, query: str | None, key: str | None, *, save: bool, names: AnyMapping[str, str] | None
+    database: Database,
+    *,
+    query: str | None = None,
+    property: str | None = None,
+    save: bool = False,
+    names: AnyMapping[str, str] | None = None,
 ) -> MappedJob | None:
     """What the arguments of `rank` ask for. It writes nothing."""
-    if query is None and key is None and not save and names is None:
+    if query is None and property is None and not save and names is None:
         return None
-    if query is None or key is None or (names is not None and not save):
+    if query is None or property is None or (names is not None and not save):
         raise InputError("query= and property= go together. save=True needs both, and names= needs save=True.")
     state = stored_state(database)
-    if state and state.mapping and not save and key == state.mapping.property:
+    if state and state.mapping and not save and property == state.mapping.property:
         if bare(str(query)) == state.mapping.query:
             return saved_job(state)
         raise InputError(
-            f"The property {key!r} belongs to the saved mapping, which has another query. "
+            f"The property {property!r} belongs to the saved mapping, which has another query. "
             "Choose another property, or replace the mapping with --save."
         )
-    if state and not state.mapping and count(database).assignments and (save or key in _IN_OUR_SCHEMA):
+    if state and not state.mapping and count(database).assignments and (save or property in _IN_OUR_SCHEMA):
         raise DatabaseError(
             "This database holds assignments in folkgraph's own schema. A query can rank beside them, but without "
             f"--save, and to another property than {', '.join(_IN_OUR_SCHEMA)}."
         )
-    return MappedJob(mapping_for(database, query, key, name_properties(names) if save else None), save)
+    return MappedJob(mapping_for(database, query, property, name_properties(names) if save else None), save)
 
 
 def begin_mapped(database: Database, job: MappedJob, exported: MappedExport, *, overwrite: bool) -> str:

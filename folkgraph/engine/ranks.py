@@ -53,7 +53,8 @@ class Ranks(Session):
         For a graph with another schema, `query` returns the nodes `user`, `tag` and `resource`, and their `property`
         takes the ranks. `save` makes every other method use that query, with `names` as each kind's naming property.
         """
-        return self._refresher(damping, tolerance, query, property, overwrite, save, names)(None).report
+        refresh = self._refresher(damping, tolerance, overwrite, query=query, property=property, save=save, names=names)
+        return refresh(None).report
 
     def watch(
         self,
@@ -76,17 +77,10 @@ class Ranks(Session):
         return watching.watch(refresh, look, interval=interval, stop=stop or Event(), on_error=on_error)
 
     def _refresher(
-        self,
-        damping: float = DAMPING,
-        tolerance: float = TOLERANCE,
-        query: str | None = None,
-        property: str | None = None,
-        overwrite: bool = False,
-        save: bool = False,
-        names: Mapping[str, str] | None = None,
+        self, damping: float = DAMPING, tolerance: float = TOLERANCE, overwrite: bool = False, **mapped: Any
     ) -> Callable[[Refreshed | None], Refreshed]:
         check_solver(damping, tolerance)
-        job = self._across_restart(lambda: given_job(self._database, query, property, save=save, names=names))
+        job = self._across_restart(lambda: given_job(self._database, **mapped))
 
         def refresh(last: Refreshed | None) -> Refreshed:
             given = None if last and job and job.saved else job  # from then on it is the database's, to change or clear

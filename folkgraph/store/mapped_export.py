@@ -71,7 +71,8 @@ def export_mapped(
     """Each node is one user, tag or resource, whatever its name. Tags keep their case."""
     times, titles = times and "at" in mapping.columns, titles and "title" in mapping.columns
     title_key = title_property(mapping.query) if titles else None
-    query = filled("read_timed_assignments" if times else "read_assignments", query=for_one_share(mapping.query))
+    statement, columns = ("read_timed_assignments", (*KINDS, "at")) if times else ("read_assignments", KINDS)
+    query = filled(statement, query=for_one_share(mapping.query, columns))
     progress("Running the query", 0, None)
     with database.holding_ids():
         rows = _read_shares(database, query)

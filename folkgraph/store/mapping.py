@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Mapping as AnyMapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from folkgraph.errors import InputError
 from folkgraph.settings import KINDS, Kind
 
 _LONGEST_KEY = 200
+_UNION = re.compile(r"\bUNION\b", re.IGNORECASE)
 _QUOTED_OR_COMMENT = re.compile(r"""('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`)|//[^\r\n]*|/\*.*?\*/""", re.DOTALL)
 
 
@@ -56,20 +58,26 @@ def returned(query: str) -> tuple[int, dict[str, str]]:
     return found.start(), {part[-1]: part[0] for part in parts}
 
 
-def for_one_share(query: str) -> str:
-    """The query with the export's filter on users also before its RETURN, if that gives the same rows.
+def for_one_share(query: str, wanted: Sequence[str] = KINDS) -> str:
+    """The query with the export's filter on users before its RETURN, and only the wanted columns, where that is safe.
 
     Neo4j moves no filter into a subquery, but from there it moves it to the start, so that shares split the work.
+    It would also compute the columns that nobody reads, and hold all rows for a DISTINCT or an ORDER BY.
     """
     start, columns = returned(query)
-    if not columns.get("user", "").isidentifier() or re.search(r"\b(WHEN|NEXT)\b", query, re.IGNORECASE):
+    if not columns.get("user", "").isidentifier() or re.search(
+        r"\b(NEXT\s|THEN\s+(MATCH|RETURN|WITH|UNWIND|CALL|OPTIONAL)\b)", query, re.IGNORECASE
+    ):
         return query
-    return f"{query[:start]} WITH * WHERE id({columns['user']}) % $shares = $share {query[start:]}"
+    ending = query[start:]
+    if all(re.fullmatch(r"[\w.]+", columns.get(name, "")) for name in wanted) and not _UNION.search(query):
+        ending = "RETURN " + ", ".join(f"{columns[name]} AS {name}" for name in wanted)
+    return f"{query[:start]} WITH * WHERE id({columns['user']}) % $shares = $share {ending}"
 
 
 def title_property(query: str) -> str | None:
     """The resource's property that the query returns as `title`, where it is that plain."""
     _, columns = returned(query)
     node, _, key = columns.get("title", "").partition(".")
-    plain = key.isidentifier() and node == columns.get("resource") and not re.search(r"\bUNION\b", query, re.IGNORECASE)
+    plain = key.isidentifier() and node == columns.get("resource") and not _UNION.search(query)
     return key if plain else None

@@ -255,3 +255,18 @@ def test_comments_go_and_quoted_text_stays():
     )
     assert query == f"{kept} \n RETURN r AS resource, r.new AS title"
     assert title_property(query) == "new"
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "{match} RETURN DISTINCT p AS user, k AS tag, page AS resource, l.on AS at ORDER BY at DESC, p.login",
+        "{match} RETURN p AS user, k AS tag, page AS resource, min(l.on) AS at",
+        "{match} WHERE k.text < 't2' RETURN {columns} UNION {match} WHERE k.text >= 't2' RETURN {columns}",
+    ],
+)
+def test_other_shapes_of_a_query_give_the_same_export(theirs, store, query):
+    match, columns = bare(QUERY).split("RETURN")
+    shaped, plain = (mapping_for(store, q, "score", NAMES) for q in (query.format(match=match, columns=columns), QUERY))
+    for times in (False, True):
+        assert export_mapped(store, shaped, times=times).data == export_mapped(store, plain, times=times).data
