@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from folkgraph.data import NO_TIME
 from folkgraph.data.posts import Positions
+from folkgraph.data.scored import best
 from folkgraph.methods import evidence
 from folkgraph.methods.counts import Counts, Floats
 from folkgraph.methods.evidence import History, Sheet, leaders
@@ -125,7 +126,7 @@ class Features:
         chosen |= rows.take(sheet.rows)
         chosen[list(in_title)] = True
         if np.count_nonzero(chosen) < max(k, FROM_GRAPH) + len(asked.typed):
-            leaders(together.clip(0) + self.global_weights / 1e3, max(k, FROM_GRAPH) + len(asked.typed), chosen)
+            chosen[best(together.clip(0) + self.global_weights / 1e3, max(k, FROM_GRAPH) + len(asked.typed))] = True
         tags = np.flatnonzero(chosen)
 
         own, title = sheet.values[sheet.rows[tags]], np.zeros(len(tags))
