@@ -36,7 +36,7 @@ def query(
             rows = [{**row, "parameters": ", ".join(row["parameters"])} for row in rows]
     else:
         known = None if Path(name).is_file() and name not in library() else library().get(_library_name(name))
-        text = known.text if known else read_query(Path(name), "`folkgraph query` lists the queries of the library.")
+        text = known.text if known else read_query(Path(name), "`folkgraph query` lists the library.")
         parameters = dict(_parameter(given, text) for given in param or [])
         with connected() as graph:
             rows = _plain(graph.query(known.name if known else text, parameters))
