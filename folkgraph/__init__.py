@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from folkgraph.data.scored import Scored as Scored
     from folkgraph.engine import connect as connect
     from folkgraph.errors import FolkGraphError as FolkGraphError
+    from folkgraph.evaluation import evaluate as evaluate
     from folkgraph.ranking import FolkRank as FolkRank
     from folkgraph.ranking import Query as Query
 
@@ -19,6 +20,7 @@ _PACKAGE_OF = {
     "Query": "ranking",
     "Scored": "data.scored",
     "connect": "engine",
+    "evaluate": "evaluation",
     "read": "data",
 }
 __all__ = list(_PACKAGE_OF)

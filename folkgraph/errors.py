@@ -25,6 +25,10 @@ class ConvergenceError(FolkGraphError):
     """The solver cannot prove the tolerance that was asked for."""
 
 
+class EmptyFileError(InputError):
+    """A file has no rows at all, as opposed to none that can be used."""
+
+
 class MissingExtraError(FolkGraphError):
     """A feature needs packages that a plain install leaves out."""
 

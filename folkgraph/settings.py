@@ -15,6 +15,8 @@ Variant = Literal["paper", "per-kind", "degree", "adapted-pagerank"]
 DAMPING = 0.7
 TOLERANCE = 1e-6
 VARIANT: Variant = "paper"
+SUGGESTIONS = 50  # tags that `precompute` stores on a node
+WATCH_SECONDS = 60
 TOPIC_NODES = 1000  # of each label, that get the score of a saved topic
 
 

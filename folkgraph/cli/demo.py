@@ -44,11 +44,11 @@ def demo(as_json: AsJson = False) -> None:
         f"A made-up bookmarking site: {report.users} users gave {report.tags} tags to {report.resources} pages, "
         f"in {report.assignments} assignments.\n\nThe global ranking is all programming:\n"
     )
-    print_rankings({"tag": overall["tag"], "resource": overall["resource"]})
+    print_rankings(rankings_document({"tag": overall["tag"], "resource": overall["resource"]}))
     print(f'\nFolkRank for the tag "{SEED}" finds the bakers that it hides:\n')
     print_table(["tag", "score", "global place"], [(*scored, place[scored.name]) for scored in topic["tag"]])
     print()
-    print_rankings({"resource": topic["resource"], "user": topic["user"]})
+    print_rankings(rankings_document({"resource": topic["resource"], "user": topic["user"]}))
     print(f"\nThe ranks are stored in Neo4j, where plain Cypher reads them:\n\n{QUERY}\n")
     print_table(list(rows[0]), [list(row.values()) for row in rows])
     print("\nThe demo's database is gone again. For your own data, run `folkgraph load FILE`.")

@@ -9,7 +9,7 @@ from folkgraph.cli.confirming import Yes, confirm
 from folkgraph.cli.connecting import connected
 from folkgraph.cli.options import AsJson
 from folkgraph.cli.output import note, print_json, visible
-from folkgraph.cli.reading import _counted as counted
+from folkgraph.cli.reading import counted as counted
 
 if TYPE_CHECKING:
     from folkgraph.engine.edit_reports import RemovalReport

@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 
 import typer
 
-from folkgraph.cli.options import AsJson, Damping, checked
+from folkgraph.cli.options import AsJson, Cluster, Damping, checked
 from folkgraph.cli.output import note, print_json, print_table, progress_bars
 from folkgraph.cli.reading import Reading, with_reading_options
+from folkgraph.cluster import client_of
 from folkgraph.errors import InputError, MissingExtraError
 from folkgraph.methods.names import LEARNED, METHODS, check_method
 from folkgraph.settings import DAMPING
@@ -47,6 +48,7 @@ def evaluate(
     ] = None,
     report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a page with a plot.")] = None,
     damping: Damping = DAMPING,
+    cluster: Cluster = None,
     as_json: AsJson = False,
     *,
     reading: Reading,
@@ -63,7 +65,7 @@ def evaluate(
     inputs = [*files, held_out, *(predictions or ()), reading.tag_names, reading.titles]
     _check_outputs([report, save_split, save_split and training_path(save_split)], inputs)
     data = reading.read(files)
-    with progress_bars() as progress:
+    with client_of(cluster) as client, progress_bars() as progress:
         result = evaluation.evaluate(
             data,
             method or None,
@@ -75,6 +77,7 @@ def evaluate(
             predictions=predictions or (),
             save_split=save_split,
             damping=damping,
+            client=client,
             progress=progress,
         )
     if report:

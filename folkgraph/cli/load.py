@@ -12,14 +12,12 @@ from folkgraph.cli.options import AsJson
 from folkgraph.cli.output import print_json, print_table, visible
 from folkgraph.cli.rank import describe_ranking
 from folkgraph.cli.reading import Reading, describe, with_reading_options
-from folkgraph.errors import InputError
+from folkgraph.errors import EmptyFileError
 
 if TYPE_CHECKING:
     from folkgraph.data import Folksonomy, ReadReport
     from folkgraph.engine import Graph, RankReport
     from folkgraph.engine.edit_reports import LoadReport
-
-_EMPTY = ": holds no assignments. Check that it was saved or exported completely."
 
 
 @with_reading_options
@@ -76,9 +74,8 @@ def _read(reading: Reading, files: list[Path], *, keep_case: bool | None, may_be
 
     try:
         return reading.read(files, keep_case=keep_case, require_user=True)
-    except InputError as error:
-        # A file that could not be read, or whose rows were all skipped, never counts as empty.
-        if not (may_be_empty and str(error).endswith(_EMPTY)):
+    except EmptyFileError:
+        if not may_be_empty:
             raise
     return Folksonomy.from_columns(users=[], tags=[], resources=[], keep_case=bool(keep_case))
 

@@ -40,6 +40,7 @@ Tolerance = Annotated[
     ),
 ]
 Explain = Annotated[bool, typer.Option("--explain", help="Show the parts that add up to each score.")]
+Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Use the workers of this Dask scheduler.")]
 Kinds = Literal["users", "tags", "resources"]
 Only = Annotated[Kinds | None, typer.Option(help="Show one kind, not all three.")]
 

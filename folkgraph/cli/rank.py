@@ -11,11 +11,12 @@ import typer
 
 from folkgraph.cli.connecting import connected
 from folkgraph.cli.option_groups import with_option_group
-from folkgraph.cli.options import AsJson, Damping, Tolerance
+from folkgraph.cli.options import AsJson, Cluster, Damping, Tolerance
 from folkgraph.cli.output import note, print_json, visible
 from folkgraph.cli.query import read_query
-from folkgraph.cli.ranker import _seconds
-from folkgraph.settings import DAMPING, KINDS, TOLERANCE
+from folkgraph.cli.ranker import parse_seconds
+from folkgraph.cluster import client_of
+from folkgraph.settings import DAMPING, KINDS, TOLERANCE, WATCH_SECONDS
 
 if TYPE_CHECKING:
     from folkgraph.engine import RankReport
@@ -66,31 +67,32 @@ def rank(
     interval: Annotated[
         float | None,
         typer.Option(
-            parser=_seconds, metavar="TIME", help="With --watch, the pause between looks; by default a minute."
+            parser=parse_seconds,
+            metavar="TIME",
+            help=f"With --watch, the pause between looks; by default {WATCH_SECONDS}s.",
         ),
     ] = None,
     schema: OwnSchema,
+    cluster: Cluster = None,
     as_json: AsJson = False,
 ) -> None:
     """Compute every node's rank and store it."""
     if interval is not None and not (watch and interval > 0):
         raise typer.BadParameter("--interval goes with --watch, and must be above 0.")
     arguments = {"damping": damping, "tolerance": tolerance, **schema.arguments()}
-    if watch:
-        _watch(interval, arguments, as_json)
-        return
-    with connected() as graph:
-        report = graph.rank(**arguments)
+    with client_of(cluster) as client:
+        if watch:
+            _watch(interval or WATCH_SECONDS, {**arguments, "client": client}, as_json)
+            return
+        with connected() as graph:
+            report = graph.rank(**arguments, client=client)
     if schema.save:
         note(visible(f"Saved the mapping. Every command now works on this graph, with ranks in {schema.property}."))
     _print(report, as_json)
 
 
-def _watch(interval: float | None, arguments: dict[str, Any], as_json: bool) -> None:
+def _watch(interval: float, arguments: dict[str, Any], as_json: bool) -> None:
     from folkgraph.engine import connect
-    from folkgraph.engine.watching import INTERVAL
-
-    interval = interval or INTERVAL
 
     def carry_on(error: Exception) -> None:
         note(f"{_now()}  {error}\nTrying again in {interval:g} s.")

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 
 
-def _seconds(text: str | float) -> float:
+def parse_seconds(text: str | float) -> float:
     text = str(text).strip()
     number, unit = (text[:-1], text[-1]) if text[-1:] in _SECONDS_IN else (text, "s")
     if not number.strip().replace(".", "", 1).isdecimal():
@@ -26,7 +26,9 @@ def _seconds(text: str | float) -> float:
 Data = Annotated[Path | None, typer.Option("--data", metavar="FILE", help="Work from a file, with no database.")]
 MaxAge = Annotated[
     float,
-    typer.Option(parser=_seconds, metavar="AGE", help="Accept a snapshot this old, such as 90 or 10m, after writes."),
+    typer.Option(
+        parser=parse_seconds, metavar="AGE", help="Accept a snapshot this old, such as 90 or 10m, after writes."
+    ),
 ]
 VariantOption = Annotated[Variant, typer.Option("--variant", help="What is subtracted from the seeded ranking.")]
 

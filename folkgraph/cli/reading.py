@@ -80,10 +80,10 @@ def describe(report: "ReadReport") -> list[str]:
     lines = []
     for file in report.files:
         details = [f"{name}: {origin}" for name, origin in file.columns.items()]
-        details += [*file.notes, f"{_counted(file.rows, 'row')} read", *_left_out(file)]
+        details += [*file.notes, f"{counted(file.rows, 'row')} read", *_left_out(file)]
         lines.append(f"{file.name}: {file.format}" + (f", {file.encoding}" if file.encoding else ""))
         lines += [f"  {detail}" for detail in details]
-    return [*lines, f"{_counted(report.assignments, 'assignment')}, and {_counted(report.duplicates, 'duplicate')}"]
+    return [*lines, f"{counted(report.assignments, 'assignment')}, and {counted(report.duplicates, 'duplicate')}"]
 
 
 def _left_out(file: "FileReport") -> list[str]:
@@ -91,9 +91,9 @@ def _left_out(file: "FileReport") -> list[str]:
     for skipped in file.skipped:
         first = ", ".join(map(str, skipped.first_lines)) + (", …" if skipped.count > len(skipped.first_lines) else "")
         unit = file.unit + ("s" if skipped.count > 1 else "")
-        lines.append(f"skipped {_counted(skipped.count, 'row')} at {unit} {first}: {skipped.reason}")
+        lines.append(f"skipped {counted(skipped.count, 'row')} at {unit} {first}: {skipped.reason}")
     return lines
 
 
-def _counted(count: int, noun: str) -> str:
+def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

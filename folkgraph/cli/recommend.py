@@ -5,23 +5,23 @@ import sys
 from collections.abc import Iterable, Iterator
 from itertools import repeat
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from folkgraph.cli.explanations import print_explanations
-from folkgraph.cli.options import AsJson, Damping, Explain, K, Tolerance, checked
+from folkgraph.cli.options import AsJson, Cluster, Damping, Explain, K, Tolerance, checked
 from folkgraph.cli.output import note, print_json, progress_bars, visible
 from folkgraph.cli.ranker import Data, MaxAge, VariantOption, open_ranker
-from folkgraph.cli.rankings import print_rankings
+from folkgraph.cli.rankings import print_explanations, print_rankings
 from folkgraph.cli.reading import Reading, with_reading_options
+from folkgraph.cluster import client_of
 from folkgraph.methods.names import DEFAULT, LEARNED, METHODS, USING_TIMES, VARIANT_OF, check_method
 from folkgraph.settings import DAMPING, TOLERANCE, VARIANT
 
 if TYPE_CHECKING:
     from datetime import datetime
 
-    from folkgraph.data import Queries
+    from folkgraph.data import Folksonomy, Queries
     from folkgraph.methods.protocol import Method
     from folkgraph.ranking import Recommendation
 
@@ -53,6 +53,7 @@ def recommend(
     tolerance: Tolerance = TOLERANCE,
     data: Data = None,
     max_age: MaxAge = 0,
+    cluster: Cluster = None,
     as_json: AsJson = False,
     *,
     reading: Reading,
@@ -61,6 +62,8 @@ def recommend(
     single = any(value is not None for value in (user, resource, tag, title))
     if batch and (single or time or explain):
         raise typer.BadParameter("--batch takes its posts from the file, and does not go with --explain.")
+    if cluster and not batch:
+        raise typer.BadParameter("--cluster spreads many posts over its workers, so it goes with --batch.")
     if not (batch or single):
         raise typer.BadParameter("Name a post with --user and --resource, or many with --batch FILE.")
     if fast and explain:
@@ -83,14 +86,15 @@ def recommend(
     if fast:
         note(_APPROXIMATE)
     if queries is not None:
-        _print_batch(queries, _recommend_all(recommender, queries, k, fast), as_json)
+        with client_of(cluster) as client:
+            _print_batch(queries, _recommend_all(recommender, queries, k, fast, client), as_json)
         return
     (resource,) = resources_called(ranker.data, [resource or ""])
     if method in VARIANT_OF:
         found = recommender.ranker.recommend(user, resource, k, tags=tag or (), title=title, fast=fast, explain=explain)
     else:
         found = recommender.recommend(user, resource, k, tags=tag or (), title=title, time=moment)
-    _print_one(found, as_json)
+    _print_one(ranker.data, found, as_json)
 
 
 def _moment(text: str | None, reading: Reading) -> "datetime | None":
@@ -104,21 +108,24 @@ def _moment(text: str | None, reading: Reading) -> "datetime | None":
         raise typer.BadParameter(f"--time: {error.problem}") from None
 
 
-def _print_one(recommendation: "Recommendation", as_json: bool) -> None:
-    from folkgraph.engine.documents import recommendation_document
+def _print_one(data: "Folksonomy", recommendation: "Recommendation", as_json: bool) -> None:
+    from folkgraph.engine.documents import recommendation_document, with_neighbours_titled
 
     for kind, name in recommendation.unknown:
         note(f"The {kind} {name!r} is unknown, so it played no part.")
     if recommendation.is_global:
         note("Nothing about this post is known, so these are the globally best tags.")
+    document = with_neighbours_titled(data, recommendation_document(recommendation), ["tag"])
     if as_json:
-        print_json(recommendation_document(recommendation))
+        print_json(document)
     else:
-        print_rankings({"tag": recommendation})
-        print_explanations(recommendation.explanations)
+        print_rankings(document)
+        print_explanations(document)
 
 
-def _recommend_all(recommender: "Method", queries: "Queries", k: int, fast: bool) -> Iterator["Recommendation"]:
+def _recommend_all(
+    recommender: "Method", queries: "Queries", k: int, fast: bool, client: Any
+) -> Iterator["Recommendation"]:
     from folkgraph.data.lookup import resources_called
     from folkgraph.data.posts import to_datetime
     from folkgraph.ranking import Query
@@ -126,7 +133,7 @@ def _recommend_all(recommender: "Method", queries: "Queries", k: int, fast: bool
     resources = resources_called(recommender.ranker.data, queries.resources)
     times = repeat(None) if queries.times is None else map(to_datetime, queries.times.tolist())
     asked = map(Query, queries.users, resources, repeat(()), queries.titles or repeat(None), times)
-    results = recommender.recommend_many(asked, k, fast=fast)
+    results = recommender.recommend_many(asked, k, fast=fast, client=client)
     incomplete = 0
     with progress_bars(wanted=not sys.stdout.isatty()) as progress:
         for done, recommendation in enumerate(results, 1):

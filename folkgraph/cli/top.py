@@ -8,7 +8,7 @@ from folkgraph.cli.connecting import connected
 from folkgraph.cli.options import AsJson, Damping, K, Kinds, Tolerance, chosen_kinds
 from folkgraph.cli.output import note, print_json
 from folkgraph.cli.ranker import Data, open_ranker
-from folkgraph.cli.rankings import print_rankings, titles_in
+from folkgraph.cli.rankings import print_rankings
 from folkgraph.cli.reading import Reading, with_reading_options
 from folkgraph.settings import DAMPING, TOLERANCE
 
@@ -28,7 +28,7 @@ def top(
     reading: Reading,
 ) -> None:
     """Show the best stored ranks, or rank a file."""
-    from folkgraph.engine.documents import rankings_document
+    from folkgraph.engine.documents import rankings_document, titled_document
 
     if data and topic:
         raise typer.BadParameter("Topics are saved in the database. For a file, use `folkgraph topic --data`.")
@@ -36,16 +36,16 @@ def top(
         raise typer.BadParameter("--damping and --tolerance go with --data. Stored ranks get theirs from `rank`.")
     if data:
         ranking = open_ranker(data, reading, damping=damping, tolerance=tolerance).rank()
-        rankings = {kind: ranking.top(kind, k) for kind in chosen_kinds(kinds)}
-        titles = titles_in(ranking.data, rankings)
+        document = titled_document(ranking.data, {kind: ranking.top(kind, k) for kind in chosen_kinds(kinds)})
     else:
         with connected() as graph:
             rankings = {kind: graph.top(kind, k, topic=topic) for kind in chosen_kinds(kinds)}
             titles = graph.titles([scored.name for scored in rankings.get("resource", [])])
+            document = rankings_document(rankings, titles)
             last = graph.last_ranking()
         if last and last.partly_overwritten:
             note("A ranking is being written or was interrupted, so old and new ranks are mixed. Run `folkgraph rank`.")
     if as_json:
-        print_json(rankings_document(rankings, titles))
+        print_json(document)
     else:
-        print_rankings(rankings, titles)
+        print_rankings(document)

@@ -1,23 +1,23 @@
 """`folkgraph topic`."""
 
 from itertools import zip_longest
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from folkgraph.cli.connecting import connected
-from folkgraph.cli.explanations import print_explanations
 from folkgraph.cli.lists import Lists, with_list_options
-from folkgraph.cli.options import AsJson, Damping, Explain, Tolerance, checked
+from folkgraph.cli.options import AsJson, Cluster, Damping, Explain, Tolerance, checked, chosen_kinds
 from folkgraph.cli.output import note, print_json, print_table
 from folkgraph.cli.ranker import Data, MaxAge, VariantOption, open_ranker
-from folkgraph.cli.rankings import print_rankings, titles_in
+from folkgraph.cli.rankings import print_explanations, print_rankings
 from folkgraph.cli.reading import Reading, with_reading_options
 from folkgraph.cli.seeds import Seeds, with_seed_options
-from folkgraph.settings import DAMPING, TOLERANCE, TOPIC_NODES, VARIANT, check_topic_name
+from folkgraph.cluster import client_of
+from folkgraph.settings import DAMPING, TOLERANCE, TOPIC_NODES, VARIANT, Kind, check_topic_name
 
 if TYPE_CHECKING:
-    from folkgraph.ranking import FolkRank, Ranking
+    from folkgraph.ranking import Ranker
 
 _topic_name = checked(check_topic_name)
 
@@ -45,6 +45,7 @@ def topic(
     tolerance: Tolerance = TOLERANCE,
     data: Data = None,
     max_age: MaxAge = 0,
+    cluster: Cluster = None,
     as_json: AsJson = False,
     reading: Reading,
 ) -> None:
@@ -58,16 +59,29 @@ def topic(
         return
     if not seeds:
         raise typer.BadParameter("There are no seeds. Give at least one --tag, --user or --resource, or a --title.")
-    ranker = open_ranker(data, reading, damping=damping, tolerance=tolerance, variant=variant, max_age=max_age)
-    arguments = seeds.arguments(ranker.data)
-    ranking = ranker.topic(**arguments)
-    if save:
-        lists.of(ranking)  # a list that cannot be made fails before the write
-        with connected() as graph:
-            keep = None if save_all else TOPIC_NODES
-            graph.save_topic(save, keep=keep, damping=damping, variant=variant, tolerance=tolerance, **arguments)
-        note(f"Saved as folkrank_{save}. Read it with `folkgraph top --topic {save}`; `folkgraph rank` refreshes it.")
-    _print(ranker, ranking, lists, compare=compare, explain=explain, as_json=as_json)
+    if cluster and (data or explain or lists.new_to):
+        raise typer.BadParameter(
+            "--data, --explain and --new-to need the edges here, so they do not go with --cluster."
+        )
+    from folkgraph.engine.documents import topic_document
+
+    settings: dict[str, Any] = {"damping": damping, "variant": variant, "tolerance": tolerance}
+    with client_of(cluster) as client:
+        if client is None:
+            ranker: Ranker = open_ranker(data, reading, max_age=max_age, **settings)
+        else:
+            with connected() as graph:
+                ranker = graph.spread_ranker(client, **settings)
+        arguments = seeds.arguments(ranker.data)
+        document = topic_document(ranker, ranker.topic(**arguments), lists.of, compare=compare, explain=explain)
+        if save:
+            with connected() as graph:
+                graph.save_topic(save, keep=None if save_all else TOPIC_NODES, client=client, **settings, **arguments)
+            note(f"Saved as folkrank_{save}. Read it with `folkgraph top --topic {save}`; `rank` refreshes it.")
+    if as_json:
+        print_json(document)
+    else:
+        _print(document, chosen_kinds(lists.only))
 
 
 def _drop(name: str, as_json: bool, *, refused: bool) -> None:
@@ -81,28 +95,13 @@ def _drop(name: str, as_json: bool, *, refused: bool) -> None:
         print(f"Dropped folkrank_{name}.")
 
 
-def _print(
-    ranker: "FolkRank", ranking: "Ranking", lists: Lists, *, compare: bool, explain: bool, as_json: bool
-) -> None:
-    from folkgraph.engine.documents import rankings_document
-
-    best = lists.of(ranking)
-    others = {name: lists.of(other) for name, other in ranker.compare(ranking).items()} if compare else {}
-    titles = titles_in(ranker.data, best, *others.values())
-    names = {kind: [name for name, _ in scored] for kind, scored in best.items()}
-    explanations = ranker.explain_all(ranking, names) if explain else {}
-    if as_json:
-        document = {**rankings_document(best, titles, explanations), "error_bound": ranking.error_bound}
-        compared = {name: rankings_document(other, titles) for name, other in others.items()}
-        print_json(document | ({"compare": compared} if compare else {}))
-        return
-    for position, kind in enumerate(best if compare else ()):
-        shown = titles if kind == "resource" else {}
-        columns = [[(shown.get(name, name), score) for name, score in each[kind]] for each in (best, *others.values())]
-        header = [cell for name in ("folkrank", *others) for cell in (f"{kind} by {name}", "score")]
+def _print(document: dict[str, Any], kinds: list[Kind]) -> None:
+    if "compare" not in document:
+        print_rankings(document)
+    for position, kind in enumerate(kinds if "compare" in document else ()):
+        methods = {"folkrank": document, **document["compare"]}
+        header = [cell for method in methods for cell in (f"{kind} by {method}", "score")]
+        columns = [[(e.get("title", e["name"]), e["score"]) for e in each[f"{kind}s"]] for each in methods.values()]
         print(end="\n" if position else "")
         print_table(header, [sum(row, ()) for row in zip_longest(*columns, fillvalue=("", None))])
-    if not compare:
-        print_rankings(best, titles)
-    for explained in explanations.values():
-        print_explanations(explained)
+    print_explanations(document)

@@ -15,7 +15,7 @@ _MUST_MATCH = ("folkgraph", "distributed")
 
 
 @contextmanager
-def connected(address: str | None) -> Iterator[Any]:
+def client_of(address: str | None) -> Iterator[Any]:
     """A client of the scheduler at `address`, or None for none."""
     if address is None:
         yield None

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from folkgraph.data.columns import quote
 from folkgraph.data.options import ReadOptions
-from folkgraph.errors import InputError
+from folkgraph.errors import EmptyFileError, InputError
 
 Row = tuple[int, list[str]]  # a line number and its cells
 
@@ -142,7 +142,7 @@ def find_layout(
 ) -> tuple[Layout, int]:
     """The layout of a table from its first rows that are not empty, and how many of them come before the data."""
     if not head:
-        raise InputError(f"{name}: is empty. Check that it was saved or exported completely.")
+        raise EmptyFileError(f"{name}: is empty. Check that it was saved or exported completely.")
     first = next((at for at, (_, cells) in enumerate(head) if sum(bool(cell.strip()) for cell in cells) > 1), 0)
     numbered = {field: column for field, column in options.columns.items() if column.isdecimal()}
     by_position = bool(fixed or purpose.usual_order) or all(field in numbered for field in purpose.required)

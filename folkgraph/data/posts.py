@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from folkgraph.data.folksonomy import Folksonomy
 from folkgraph.data.names import Mask
-from folkgraph.data.times import NO_TIME, Times
+from folkgraph.data.times import NO_TIME, Times, since_1970
 from folkgraph.errors import InputError
 
 Positions = NDArray[np.int64]
@@ -69,4 +69,4 @@ def to_microseconds(time: datetime | None) -> int:
         return NO_TIME
     if not isinstance(time, datetime):
         raise InputError(f"A post's time is a datetime or None, not {time!r}.")
-    return ((time if time.tzinfo else time.replace(tzinfo=UTC)) - _EPOCH) // _MICROSECOND
+    return since_1970(time)

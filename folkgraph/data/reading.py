@@ -16,7 +16,7 @@ from folkgraph.data.layout import ASSIGNMENTS, TAG_NAMES, TITLES, Purpose, heade
 from folkgraph.data.options import ReadOptions, StrPath
 from folkgraph.data.report import FileReport, ReadReport
 from folkgraph.data.sources import Source, Workspace, explained
-from folkgraph.errors import InputError
+from folkgraph.errors import EmptyFileError, InputError
 
 
 def read(
@@ -108,7 +108,7 @@ def _nothing_read(report: ReadReport) -> InputError:
     names = ", ".join(file.name for file in report.files)
     skipped = [skipped for file in report.files for skipped in file.skipped]
     if not skipped:
-        return InputError(f"{names}: holds no assignments. Check that it was saved or exported completely.")
+        return EmptyFileError(f"{names}: holds no assignments. Check that it was saved or exported completely.")
     remedy = "Check the file and --columns."
     if any(skip.reason == PRIVATE for skip in skipped):
         remedy = "Pass --include-private to use private bookmarks; they then shape everyone's answers."

@@ -182,7 +182,7 @@ def _is_day_first(written: dict[int, str], column: Column) -> bool:
 
 def _parse(value: str, day_first: bool) -> int:
     with suppress(ValueError):
-        return _microseconds(datetime.fromisoformat(value))
+        return since_1970(datetime.fromisoformat(value))
     if len(value) > 100:
         raise ValueError(value)
     value = _ZONE_NOISE.sub("", " ".join(value.split()))
@@ -202,7 +202,7 @@ def _parse_written(value: str, day_first: bool) -> int:
     # dateutil fills in a missing year, and swaps a day and a month that do not fit.
     if moment.year == 4 or (numeric and moment.day != int(numeric[1 if day_first else 2])):
         raise ValueError(value)
-    return _microseconds(moment)
+    return since_1970(moment)
 
 
 def _zone(name: str | None, offset: int | None) -> int:
@@ -211,5 +211,5 @@ def _zone(name: str | None, offset: int | None) -> int:
     return _ZONE_HOURS[name or "UTC"] * 3600 if offset is None else offset
 
 
-def _microseconds(moment: datetime) -> int:
+def since_1970(moment: datetime) -> int:
     return ((moment if moment.tzinfo else moment.replace(tzinfo=UTC)) - _EPOCH) // timedelta(microseconds=1)

@@ -43,7 +43,7 @@ def write(data: Folksonomy, path: StrPath, format: str | None = None) -> None:
         _WRITERS[format](data, sys.stdout.buffer)
         return
     try:
-        with _replacing(target) as file:
+        with replacing(target) as file:
             if compressed:
                 with gzip.GzipFile(target.stem, "wb", 6, file) as packed:
                     _WRITERS[format](data, packed)
@@ -54,7 +54,7 @@ def write(data: Folksonomy, path: StrPath, format: str | None = None) -> None:
 
 
 @contextmanager
-def _replacing(target: Path) -> Iterator[Any]:
+def replacing(target: Path) -> Iterator[Any]:
     if target.exists() and not target.is_file():  # a pipe or a device is written to, never replaced
         with target.open("wb") as stream:
             yield stream

@@ -1,14 +1,14 @@
 """Results as the JSON that the command line and the HTTP API share."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from folkgraph.data.scored import Scored
 from folkgraph.settings import Kind
 
 if TYPE_CHECKING:
     from folkgraph.data import Folksonomy
-    from folkgraph.ranking import Explanation, FolkRank, Ranking, Recommendation, Trends
+    from folkgraph.ranking import Explanation, FolkRank, Ranker, Ranking, Recommendation, Trends
     from folkgraph.ranking.trends import Trend
 
 Document = dict[str, Any]
@@ -72,7 +72,7 @@ def with_neighbours_titled(data: "Folksonomy", document: Document, explained: It
 
 
 def topic_document(
-    ranker: "FolkRank",
+    ranker: "Ranker",
     ranking: "Ranking",
     lists: Callable[["Ranking"], Mapping[Kind, Sequence[Scored]]],
     *,
@@ -82,7 +82,8 @@ def topic_document(
     """`lists` takes the best from a ranking: from this one, and from those that it is compared with."""
     best = lists(ranking)
     names = {kind: [name for name, _ in scored] for kind, scored in best.items()}
-    document = titled_document(ranker.data, best, ranker.explain_all(ranking, names) if explain else None)
+    explanations = cast("FolkRank", ranker).explain_all(ranking, names) if explain else None
+    document = titled_document(ranker.data, best, explanations)
     document["error_bound"] = ranking.error_bound
     if compare:
         others = ranker.compare(ranking).items()

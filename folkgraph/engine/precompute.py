@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from dataclasses import asdict, replace
 from itertools import islice
 from time import perf_counter
+from typing import Any
 
 from folkgraph.data import Folksonomy
 from folkgraph.data.scored import Scored
@@ -22,11 +23,9 @@ from folkgraph.store.mapped_export import MappedExport, export_either
 from folkgraph.store.mapped_ranks import LISTED
 from folkgraph.store.state import Precomputed, create_schema, require_state, set_state
 
-LIST_LENGTH = 50
 # An exact list costs sweeps over all assignments, so the whole job grows with the square of their number.
 EXACT_UP_TO = 500_000
-# Nodes in a transaction. A multiple of the solver's block, so that a resumed run forms the blocks of an unbroken one.
-BATCH_SIZE = 1024
+BATCH_SIZE = 1024  # nodes in a transaction
 
 Batch = tuple[Kind, range, list[list[Scored]]]
 
@@ -39,6 +38,7 @@ def precompute(
     tolerance: float,
     fast: bool | None,
     overwrite: bool,
+    client: Any,
     progress: Progress,
 ) -> PrecomputeReport:
     started = perf_counter()
@@ -59,7 +59,7 @@ def precompute(
         if not job.done:
             set_state(database, precomputed=json.dumps(asdict(job)))
         stored.drop_unused_lists(database, exported)
-        _write_rest(database, exported, job, progress)
+        _write_rest(database, exported, job, client, progress)
     return PrecomputeReport(len(data.users), len(data.resources), job.k, method, job.done, perf_counter() - started)
 
 
@@ -72,7 +72,9 @@ def _already_done(
     return last.done if last.done < last.nodes or stored.all_have_lists(database, exported) else 0
 
 
-def _write_rest(database: Database, exported: Export | MappedExport, job: Precomputed, progress: Progress) -> None:
+def _write_rest(
+    database: Database, exported: Export | MappedExport, job: Precomputed, client: Any, progress: Progress
+) -> None:
     """While one batch is written, the next is computed."""
 
     def write(batch: Batch, reached: Precomputed) -> None:
@@ -84,7 +86,7 @@ def _write_rest(database: Database, exported: Export | MappedExport, job: Precom
     progress("Computing suggestions", job.done, job.nodes)
     writing: Future[None] | None = None
     with ThreadPoolExecutor(1) as writer:
-        for batch in _batches(exported.data, job):
+        for batch in _batches(exported.data, job, client):
             if writing:
                 writing.result()
             job = replace(job, done=job.done + len(batch[1]))
@@ -93,13 +95,17 @@ def _write_rest(database: Database, exported: Export | MappedExport, job: Precom
             writing.result()
 
 
-def _batches(data: Folksonomy, job: Precomputed) -> Iterator[Batch]:
+def _batches(data: Folksonomy, job: Precomputed, client: Any) -> Iterator[Batch]:
     from folkgraph.ranking import FolkRank
     from folkgraph.ranking.suggestions import suggestions
 
     ranker = FolkRank(data, damping=job.damping, tolerance=job.tolerance)
-    for kind, skipped in zip(LISTED, (job.done, job.done - len(data.users)), strict=True):
-        ids = range(max(skipped, 0), len(data.names(kind)))
-        lists = suggestions(ranker, kind, ids, job.k, fast=job.method == "local")
+    rest = {
+        kind: range(max(skipped, 0), len(data.names(kind)))
+        for kind, skipped in zip(LISTED, (job.done, job.done - len(data.users)), strict=True)
+    }
+    lists = suggestions(ranker, rest, job.k, fast=job.method == "local", client=client)
+    for kind, ids in rest.items():
         for first in range(0, len(ids), BATCH_SIZE):
-            yield kind, ids[first : first + BATCH_SIZE], list(islice(lists, BATCH_SIZE))
+            batch = ids[first : first + BATCH_SIZE]
+            yield kind, batch, list(islice(lists, len(batch)))

@@ -9,16 +9,20 @@ from folkgraph.data.scored import Scored
 from folkgraph.engine import stored_results, topics, watching
 from folkgraph.engine.freshness import read_status, require_assignments
 from folkgraph.engine.own_schema import given_job
-from folkgraph.engine.precompute import LIST_LENGTH, precompute
+from folkgraph.engine.precompute import precompute
 from folkgraph.engine.refresh import Refresh, Refreshed
 from folkgraph.engine.reports import PrecomputeReport, RankReport, Status
 from folkgraph.engine.session import Session
 from folkgraph.engine.snapshots import Snapshot, current_snapshot
+from folkgraph.engine.spread_export import export_spread
+from folkgraph.engine.training import train_on
 from folkgraph.settings import (
     DAMPING,
+    SUGGESTIONS,
     TOLERANCE,
     TOPIC_NODES,
     VARIANT,
+    WATCH_SECONDS,
     Kind,
     Variant,
     check_k,
@@ -33,7 +37,8 @@ from folkgraph.store.mapped_export import MappedExport, export_either
 from folkgraph.store.state import LastRanking, SavedTopic, read_state, require_state
 
 if TYPE_CHECKING:
-    from folkgraph.ranking import FolkRank, Ranking
+    from folkgraph.methods.model_file import TrainReport
+    from folkgraph.ranking import FolkRank, Ranker, Ranking
 
 
 class Ranks(Session):
@@ -47,18 +52,21 @@ class Ranks(Session):
         overwrite: bool = False,
         save: bool = False,
         names: Mapping[str, str] | None = None,
+        client: Any = None,
     ) -> RankReport:
         """Export the assignments, solve global Adapted PageRank and write it to `rank`.
 
         For a graph with another schema, `query` returns the nodes `user`, `tag` and `resource`, and their `property`
         takes the ranks. `save` makes every other method use that query, with `names` as each kind's naming property.
         """
-        refresh = self._refresher(damping, tolerance, overwrite, query=query, property=property, save=save, names=names)
+        refresh = self._refresher(
+            damping, tolerance, overwrite, client, query=query, property=property, save=save, names=names
+        )
         return refresh(None).report
 
     def watch(
         self,
-        interval: float = watching.INTERVAL,
+        interval: float = WATCH_SECONDS,
         *,
         stop: Event | None = None,
         on_error: Callable[[Exception], None] | None = None,
@@ -77,25 +85,31 @@ class Ranks(Session):
         return watching.watch(refresh, look, interval=interval, stop=stop or Event(), on_error=on_error)
 
     def _refresher(
-        self, damping: float = DAMPING, tolerance: float = TOLERANCE, overwrite: bool = False, **mapped: Any
+        self,
+        damping: float = DAMPING,
+        tolerance: float = TOLERANCE,
+        overwrite: bool = False,
+        client: Any = None,
+        **mapped: Any,
     ) -> Callable[[Refreshed | None], Refreshed]:
         check_solver(damping, tolerance)
         job = self._across_restart(lambda: given_job(self._database, **mapped))
 
         def refresh(last: Refreshed | None) -> Refreshed:
             given = None if last and job and job.saved else job  # from then on it is the database's, to change or clear
-            return Refresh(self._database, damping, tolerance, self._progress, given, overwrite).run(last)
+            return Refresh(self._database, damping, tolerance, self._progress, given, overwrite, client).run(last)
 
         return lambda last: self._across_restart(lambda: refresh(last))
 
     def precompute(
         self,
         *,
-        k: int = LIST_LENGTH,
+        k: int = SUGGESTIONS,
         damping: float = DAMPING,
         tolerance: float = TOLERANCE,
         fast: bool | None = None,
         overwrite: bool = False,
+        client: Any = None,
     ) -> PrecomputeReport:
         """Store each user's and resource's `k` best tags for `suggest_tags` to read. Run it again to finish it.
 
@@ -111,6 +125,7 @@ class Ranks(Session):
                 tolerance=tolerance,
                 fast=fast,
                 overwrite=overwrite,
+                client=client,
                 progress=self._progress,
             )
         )
@@ -139,6 +154,22 @@ class Ranks(Session):
             shelf=snapshot.files.shelf,
         )
 
+    def spread_ranker(
+        self, client: Any, *, damping: float = DAMPING, variant: Variant = VARIANT, tolerance: float = TOLERANCE
+    ) -> "Ranker":
+        """A ranker for `rank` and `topic` whose edges stay on a Dask cluster's workers, each with its share."""
+        check_solver(damping, tolerance)
+        check_variant(variant)
+        exported = export_spread(self._database, client, titles=True, progress=self._progress)
+        return exported.ranker(damping, variant, tolerance)
+
+    def train(self, *, seed: int = 0) -> "TrainReport":
+        """Fit the method `learned`, and save it in place of the last model."""
+        from folkgraph.methods.model_file import require_lightgbm
+
+        require_lightgbm()  # before the export
+        return train_on(self.ranker(), seed=seed, progress=self._progress)
+
     def snapshot(self, *, max_age: float = 0, times: bool = True) -> Snapshot:
         """The assignments as they are now, or were up to `max_age` seconds ago. An export is faster without times."""
         state = require_state(self._database)
@@ -160,6 +191,7 @@ class Ranks(Session):
         damping: float = DAMPING,
         variant: Variant = VARIANT,
         tolerance: float = TOLERANCE,
+        client: Any = None,
         **seeds: Any,
     ) -> "Ranking":
         """Store `FolkRank.topic(**seeds)` as `folkrank_<name>` on the best `keep` nodes of each label, or on all."""
@@ -170,10 +202,12 @@ class Ranks(Session):
         check_solver(damping, tolerance)
         check_variant(variant)
 
-        def solve(mapped: MappedExport | None) -> tuple["FolkRank", "Ranking"]:
+        def solve(mapped: MappedExport | None) -> tuple["Ranker", "Ranking"]:
             from folkgraph.ranking import FolkRank
 
-            if mapped:
+            if client is not None:
+                ranker = self.spread_ranker(client, damping=damping, variant=variant, tolerance=tolerance)
+            elif mapped:
                 ranker = FolkRank(require_assignments(mapped.data), damping, variant, tolerance)
             else:
                 ranker = self.ranker(damping=damping, variant=variant, tolerance=tolerance, times=False)

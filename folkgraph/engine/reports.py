@@ -7,14 +7,6 @@ from folkgraph.store.state import Counts, LastRanking
 
 
 @dataclass(frozen=True)
-class LoadReport:
-    assignments_read: int
-    assignments_added: int
-    imported: bool  # through Neo4j's own importer, and not over Bolt
-    seconds: float
-
-
-@dataclass(frozen=True)
 class RankReport:
     users: int
     tags: int

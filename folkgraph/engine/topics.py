@@ -13,13 +13,13 @@ from folkgraph.store.mapped_export import MappedExport, export_mapped
 from folkgraph.store.state import SavedTopic, State, read_state, require_state
 
 if TYPE_CHECKING:
-    from folkgraph.ranking import FolkRank, Ranking
+    from folkgraph.ranking import Ranker, Ranking
 
 
 def save_topic(
     database: Database,
     name: str,
-    solve: Callable[[MappedExport | None], tuple["FolkRank", "Ranking"]],
+    solve: Callable[[MappedExport | None], tuple["Ranker", "Ranking"]],
     keep: int | None,
     progress: Progress,
 ) -> "Ranking":
@@ -39,7 +39,7 @@ def save_topic(
 
 
 def refresh_topics(
-    database: Database, ranker: "FolkRank", mapped: MappedExport | None, progress: Progress, *, overwrite: bool = False
+    database: Database, ranker: "Ranker", mapped: MappedExport | None, progress: Progress, *, overwrite: bool = False
 ) -> None:
     """Under the caller's lock. A seed that has gone is left out, and a topic with no seed left has no scores."""
     from folkgraph.ranking.seeds import Seed

@@ -8,7 +8,6 @@ from folkgraph.progress import Progress, silent
 from folkgraph.settings import home
 
 if TYPE_CHECKING:
-    from folkgraph.engine.ranks import Ranks
     from folkgraph.methods.model_file import Model, TrainReport
     from folkgraph.methods.protocol import Method
     from folkgraph.ranking import FolkRank
@@ -33,14 +32,6 @@ def recommender_for(method: str, ranker: "FolkRank") -> "Method":
     from folkgraph.methods.catalogue import method_called
 
     return method_called(method, titles=True).use(ranker)
-
-
-def train(graph: "Ranks", *, seed: int = 0, progress: Progress = silent) -> "TrainReport":
-    """Fit `learned` on the database, and save it in place of the last model."""
-    from folkgraph.methods.model_file import require_lightgbm
-
-    require_lightgbm()  # before the export
-    return train_on(graph.ranker(), seed=seed, progress=progress)
 
 
 def train_on(ranker: "FolkRank", *, seed: int = 0, progress: Progress = silent) -> "TrainReport":

@@ -8,8 +8,6 @@ from folkgraph.engine.refresh import Refreshed
 from folkgraph.engine.reports import RankReport
 from folkgraph.errors import DatabaseError, InputError, ServerError
 
-INTERVAL = 60
-
 
 def check_interval(interval: float) -> None:
     if not (isinstance(interval, Real) and 0 < interval <= TIMEOUT_MAX):

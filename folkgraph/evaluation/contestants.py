@@ -66,13 +66,15 @@ def queries_of(split: Split) -> list[Query]:
     return [Query(user, resource, (), title, to_datetime(moment)) for user, resource, title, moment in posts]
 
 
-def compete(name: str, method: Any, split: Split, ranker: FolkRank, outcome: Outcome, progress: Progress) -> None:
+def compete(
+    name: str, method: Any, split: Split, ranker: FolkRank, outcome: Outcome, client: Any, progress: Progress
+) -> None:
     queries = queries_of(split)
     progress(f"Fitting {name}", 0, None)
     started = time.perf_counter()
     method.fit(ranker if isinstance(method, Method) else split.training)
     fitted, lists, is_normal = time.perf_counter(), [], isinstance(method, Method)
-    for answer in _answers(method, queries):
+    for answer in _answers(method, queries, client):
         lists.append([tag for tag, _ in answer] if is_normal else _names(name, answer, split.training.keep_case))
         progress(f"Testing {name}", len(lists), len(queries))
     outcome.fit_seconds += fitted - started
@@ -84,8 +86,10 @@ def compete(name: str, method: Any, split: Split, ranker: FolkRank, outcome: Out
         outcome.notes = [method.model.report.warning]
 
 
-def _answers(method: Any, queries: list[Query]) -> Iterator[Any]:
-    if hasattr(method, "recommend_many"):
+def _answers(method: Any, queries: list[Query], client: Any) -> Iterator[Any]:
+    if isinstance(method, Method):
+        yield from method.recommend_many(queries, LONGEST, client=client)
+    elif hasattr(method, "recommend_many"):
         yield from method.recommend_many(queries, LONGEST)
     else:
         for user, resource, _, title, moment in queries:

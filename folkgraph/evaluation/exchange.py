@@ -17,7 +17,7 @@ from folkgraph.data.sources import Workspace, explained
 from folkgraph.data.splits import Split
 from folkgraph.data.table import Table
 from folkgraph.data.tag_lists import split_tags
-from folkgraph.data.writing import _replacing
+from folkgraph.data.writing import replacing
 from folkgraph.errors import InputError
 
 PREDICTIONS = Purpose(
@@ -48,7 +48,7 @@ def save_split(split: Split, path: StrPath) -> None:
 
 def write_text(path: StrPath, text: str) -> None:
     try:
-        with _replacing(Path(path).expanduser()) as file:
+        with replacing(Path(path).expanduser()) as file:
             file.write(text.encode(errors="replace"))
     except OSError as error:
         raise InputError(f"{path}: cannot be written ({error.strerror or error}). Choose another place.") from None

@@ -39,6 +39,7 @@ def evaluate(
     predictions: StrPath | Iterable[StrPath] = (),
     save_split: StrPath | None = None,
     damping: float = DAMPING,
+    client: Any = None,
     progress: Progress = silent,
 ) -> Report:
     """Hide one post of each user, or the `held_out` ones, and measure how well each method finds their tags.
@@ -62,7 +63,7 @@ def evaluate(
         ranker = FolkRank(part.training, damping)
         ranker.recommend_many([(part.users[0], None)] * 2)  # so that no method's time includes loading the kernels
         for name, method in ({DEFAULT: method_called(DEFAULT)} | listed).items():
-            compete(name, method, part, ranker, outcomes[name], progress)
+            compete(name, method, part, ranker, outcomes[name], client, progress)
         users += part.users
         known.append(part.training.resources.find_all(part.resources) >= 0)
     is_known = np.concatenate(known)

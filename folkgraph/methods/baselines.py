@@ -28,7 +28,7 @@ class Baseline(Method):
         self._counts = Counts(ranker.data)
         return super().use(ranker)
 
-    def _answer(self, queries: Iterable[Any], k: int, fast: bool) -> Iterator[Recommendation]:
+    def _answer(self, queries: Iterable[Any], k: int, fast: bool, client: Any) -> Iterator[Recommendation]:
         ranker, counts, rule = self.ranker, self._counts, RULES[self.name]
         for query in queries:
             asked = Asked.of(ranker, query)

@@ -19,9 +19,9 @@ class Solved(Method):
     def use(self, ranker: FolkRank) -> Self:
         return super().use(ranker.using(VARIANT_OF[self.name] or ranker.variant))
 
-    def _answer(self, queries: Iterable[Any], k: int, fast: bool) -> Iterator[Recommendation]:
+    def _answer(self, queries: Iterable[Any], k: int, fast: bool, client: Any) -> Iterator[Recommendation]:
         asked = iter(queries) if self.titles else (Query.of(query)[:3] for query in queries)
-        return iter(self.ranker.recommend_many(asked, k, fast=fast))
+        return iter(self.ranker.recommend_many(asked, k, fast=fast, client=client))
 
 
 def method_called(name: str, *, titles: bool = False) -> Method:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -13,8 +12,7 @@ from folkgraph.methods.model_file import Model, require_lightgbm
 from folkgraph.methods.names import LEARNED
 from folkgraph.methods.protocol import Asked, Method
 from folkgraph.ranking import FolkRank, Recommendation
-from folkgraph.ranking.bulk import blocks
-from folkgraph.ranking.threads import in_order
+from folkgraph.ranking.bulk import in_bulk
 
 
 class Learned(Method):
@@ -43,12 +41,12 @@ class Learned(Method):
             self._features = Features(ranker.using(ranker.variant, damping=self.model.damping))
         return super().use(ranker)
 
-    def _answer(self, queries: Iterable[Any], k: int, fast: bool) -> Iterator[Recommendation]:
+    def _answer(self, queries: Iterable[Any], k: int, fast: bool, client: Any) -> Iterator[Recommendation]:
         ranker = self.ranker
         if not self._booster:
-            return iter(ranker.recommend_many(iter(queries), k, fast=fast))
+            return iter(ranker.recommend_many(iter(queries), k, fast=fast, client=client))
         asked = (Asked.of(ranker, query) for query in queries)
-        return chain.from_iterable(in_order(partial(self._rerank, k=k), blocks(asked)))
+        return in_bulk(partial(_Bound.rerank, k=k), _Bound(self), asked, client)
 
     def _rerank(self, block: list[Asked], k: int) -> list[Recommendation]:
         candidates = self._features.of(block, k)
@@ -58,3 +56,16 @@ class Learned(Method):
             self._listed(asked, each.tags, own, k, each.is_global)
             for asked, each, own in zip(block, candidates, np.split(scores, ends[:-1]), strict=True)
         ]
+
+
+class _Bound:
+    """The method together with its data, as another process needs it."""
+
+    def __init__(self, method: Learned, ranker: FolkRank | None = None) -> None:
+        self._method = method if ranker is None else method.use(ranker)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Bound, (self._method, self._method.ranker)
+
+    def rerank(self, block: list[Asked], k: int) -> list[Recommendation]:
+        return self._method._rerank(block, k)

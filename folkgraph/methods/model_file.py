@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from types import ModuleType
 
-from folkgraph.data.writing import _replacing
+from folkgraph.data.writing import replacing
 from folkgraph.errors import InputError, MissingExtraError
 
 # Raise it when a feature or the choice of candidates changes.
@@ -64,7 +64,7 @@ def save_model(model: Model, path: Path) -> None:
     content = asdict(model)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with _replacing(path) as file:
+        with replacing(path) as file:
             file.write(json.dumps({"version": FORMAT_VERSION, "sha256": _digest(content), "model": content}).encode())
     except OSError as error:
         raise InputError(f"{path}: cannot be written ({error.strerror or error}). Check FOLKGRAPH_HOME.") from None

@@ -89,12 +89,17 @@ class Method:
         (recommendation,) = self.recommend_many([Query(user, resource, tags, title, time)], k)
         return recommendation
 
-    def recommend_many(self, queries: Iterable[Any], k: int = 5, *, fast: bool = False) -> Iterator[Recommendation]:
-        """One list for each query, in order. It streams. Only the FolkRank variants have a `fast` form."""
-        check_k(k)
-        return self._answer(queries, k, fast)
+    def recommend_many(
+        self, queries: Iterable[Any], k: int = 5, *, fast: bool = False, client: Any = None
+    ) -> Iterator[Recommendation]:
+        """One list for each query, in order. It streams. Only the FolkRank variants have a `fast` form.
 
-    def _answer(self, queries: Iterable[Any], k: int, fast: bool) -> Iterator[Recommendation]:
+        Methods that solve use a Dask `client`'s workers. Those that count are done before a task would arrive.
+        """
+        check_k(k)
+        return self._answer(queries, k, fast, client)
+
+    def _answer(self, queries: Iterable[Any], k: int, fast: bool, client: Any) -> Iterator[Recommendation]:
         raise NotImplementedError
 
     def _listed(

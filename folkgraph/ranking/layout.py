@@ -11,6 +11,7 @@ from folkgraph.data.triples import Triples
 from folkgraph.ranking.kernels import building
 from folkgraph.ranking.kernels.building import Counts, Nodes
 from folkgraph.ranking.kernels.lanes import Floats
+from folkgraph.ranking.kernels.leaders import SORTED_BELOW
 from folkgraph.settings import Kind
 
 INNER_KINDS: tuple[Kind, ...] = ("tag", "user")
@@ -36,7 +37,7 @@ class Tally(NamedTuple):
         """
         tags, inner = len(self.of_tag), len(self.of_tag) + len(self.of_user)
         shapes = np.minimum(self.of_resource, 0xFF)
-        tag_order = _descending(np.minimum(self.of_tag, 0xFFFF))
+        tag_order = _descending(np.minimum(self.of_tag, SORTED_BELOW))
         resource_order = _descending(shapes[:, 0] << 8 | shapes[:, 1])
         dealt = [inner + resource_order[shard::shards] for shard in range(shards)]
         node_of = np.empty(inner + len(shapes), np.uint32)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from folkgraph.data import Folksonomy
 from folkgraph.data.scored import Scored, best
+from folkgraph.errors import InputError
 from folkgraph.ranking.explanation import Explanation
 from folkgraph.ranking.kernels.lanes import Floats
 from folkgraph.ranking.seeds import Name, Resolver, Seed, Unknown, listed
@@ -67,6 +68,8 @@ class Ranking:
         if exclude_seeds:
             allowed[[seed.id for seed in self.seeds if seed.kind == kind]] = False
         if new_to is not None:
+            if not len(self.data):
+                raise InputError("On a cluster, this process has no assignments to tell what is new to a user.")
             user = self._resolver.require("user", new_to)
             rows = slice(*self.data.user_ids.searchsorted(np.array([user, user + 1], np.int32)))
             allowed[self.data.ids(kind)[rows]] = False

@@ -55,6 +55,10 @@ class Iteration:
         self._user_direction = zeros(self._step[system.users].shape)  # on tags, the direction is the step itself
         self._nothing = np.zeros((1, *shape[1:]))
         self.sweeps = 0
+        damping = system.damping
+        self.rounding = EPSILON * ((1 << NOISE_BITS) + (8 + math.sqrt(system.longest_sum)) / (1 - damping))
+        # A walk picks between two kinds at every step, so it is back on its own with discounted chance d² / (2 − d).
+        self._visits = 1 / (1 - damping**2 / (2 - damping))  # to one node, at most
         if start is not None:
             self._start_from(start)
         for kind in INNER_KINDS:
@@ -82,19 +86,21 @@ class Iteration:
 
     def total_error(self) -> Floats:
         """A bound on the L1 error of all weights: ‖(I − d W D⁻¹)⁻¹‖₁ = 1 / (1 − d)."""
-        return self._residual_norm / (1 - self._system.damping) + self._rounding()
+        return self._residual_norm / (1 - self._system.damping) + self.rounding
 
     def node_error(self) -> Floats:
-        """A bound on the error of any one weight.
+        """A bound on the error of any one weight: the residual's positive or negative half, times `_visits`."""
+        return self._residual_norm * (self._visits / 2) + self.rounding
 
-        It is the residual's positive or negative half, times a walk's visits to the node. A walk is back on a node's
-        kind with discounted probability d² / (2 − d) at most, because it picks between two kinds at every step.
+    def error_by_degree(self) -> Floats:
+        """Times √degree, a bound on one weight's error before rounding; times √(two degrees' sum), on a difference's.
+
+        By Cauchy-Schwarz it is the error's energy norm times √`_visits`. The squared energy norm is at most the
+        preconditioned residual's, over the least eigenvalue of the preconditioned system.
         """
         damping = self._system.damping
-        return self._residual_norm / 2 / (1 - damping**2 / (2 - damping)) + self._rounding()
-
-    def _rounding(self) -> float:
-        return EPSILON * ((1 << NOISE_BITS) + (8 + math.sqrt(self._system.longest_sum)) / (1 - self._system.damping))
+        over_least_eigenvalue = 1 + 2.62 * (damping / 2) ** 2 / ((1 - damping) * (1 + damping / 2))
+        return np.sqrt(self._squares * (self._visits * over_least_eigenvalue))
 
     def _turn(self, keep: Floats) -> None:
         system, users = self._system, self._system.users

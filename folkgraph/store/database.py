@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeVar
 
 import neo4j
@@ -30,7 +31,7 @@ def in_parallel(work: Callable[[Item], Value], items: Iterable[Item]) -> Iterato
 class Database:
     def __init__(self, driver: neo4j.Driver, name: str | None = None, *, server: str = "Neo4j") -> None:
         self._driver = driver
-        self._owns_driver = False
+        self.reconnect: Callable[[], Database] | None = None  # for another process; None with someone else's driver
         self._name = name
         self._server = server
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()  # in a cluster, reads then see our earlier writes
@@ -45,7 +46,7 @@ class Database:
         except (neo4j.exceptions.ConfigurationError, ValueError) as error:
             raise InputError(f"{uri!r} is no Neo4j URI. Set NEO4J_URI to one like bolt://localhost:7687.") from error
         database = cls(driver, name, server=f"Neo4j at {uri}")
-        database._owns_driver = True
+        database.reconnect = partial(cls.open, uri, auth, name)
         try:
             database.bookmark()  # unlike verify_connectivity(), a query also finds an expired password
         except BaseException:
@@ -54,7 +55,7 @@ class Database:
         return database
 
     def close(self) -> None:
-        if self._owns_driver:
+        if self.reconnect:
             self._driver.close()
 
     def read(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:

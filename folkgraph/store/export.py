@@ -1,5 +1,6 @@
 """Reading the assignments: integer ids for slices of posts, on two threads, and each name once."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import pyarrow as pa
@@ -29,7 +30,7 @@ class Export:
 
 
 @dataclass(frozen=True)
-class _Slice:
+class Slice:
     """The nodes with ids from `first` to `last`. A post is in exactly one slice, whatever is written meanwhile."""
 
     part: str
@@ -44,13 +45,10 @@ def export(
 ) -> Export:
     """Every post that nobody touches meanwhile is read exactly once, and no assignment is made up."""
     with database.holding_ids():
-        parts = _read_parts(database, times, titles, progress)
+        posts, names = plan_slices(database, times=times, titles=titles)
+        parts = read_slices(database, posts + names, progress)
     nodes = {kind: parts[kind] for kind in KINDS}
-    rows = parts.pop("assignments")
-    for column, kind in enumerate(KINDS):
-        rows = rows.set_column(column, kind, pc.index_in(rows[kind], nodes[kind]["id"]))
-    rows = rows.drop_null()  # an end with no name was created or deleted meanwhile, or is not a node of ours
-    title_of = parts["titles"]["title"].take(pc.index_in(nodes["resource"]["id"], parts["titles"]["id"]))
+    rows = as_positions(parts.pop("assignments"), {kind: nodes[kind]["id"] for kind in KINDS})
     data = Folksonomy.from_ids(
         nodes["user"]["name"].combine_chunks(),
         nodes["tag"]["name"].combine_chunks(),
@@ -58,14 +56,26 @@ def export(
         rows["user"].to_numpy(),
         rows["tag"].to_numpy(),
         rows["resource"].to_numpy(),
-        times=rows["time"].to_numpy() if times else None,
-        titles=title_of.combine_chunks() if len(parts["titles"]) else None,
+        times=rows["time"].to_numpy() if times and len(rows) else None,
+        titles=titles_by_position(parts),
         keep_case=keep_case,
     )
     return Export(data, nodes)
 
 
-def _read_parts(database: Database, times: bool, titles: bool, progress: Progress) -> dict[str, pa.Table]:
+def as_positions(rows: pa.Table, node_ids: Mapping[Kind, pa.Array]) -> pa.Table:
+    for column, kind in enumerate(KINDS):
+        rows = rows.set_column(column, kind, pc.index_in(rows[kind], node_ids[kind]))
+    return rows.drop_null()  # an end with no name was created or deleted meanwhile, or is not a node of ours
+
+
+def titles_by_position(parts: Mapping[str, pa.Table]) -> pa.Array | None:
+    titled = parts["titles"]
+    return titled["title"].take(pc.index_in(parts["resource"]["id"], titled["id"])).combine_chunks() if titled else None
+
+
+def plan_slices(database: Database, *, times: bool, titles: bool) -> tuple[list[Slice], list[Slice]]:
+    """Those of the assignments, and those of the names and titles."""
     counts = count(database)
     posts_per_slice = max(1, _ROWS_PER_SLICE * (counts.posts + 1) // max(counts.assignments + 1, counts.posts + 1))
     query, schema = ("read_timed_assignments", _TIMED_ASSIGNMENTS) if times else ("read_assignments", _ASSIGNMENTS)
@@ -73,21 +83,25 @@ def _read_parts(database: Database, times: bool, titles: bool, progress: Progres
     scans += [(statement("read_slices", kind), _NAMES_PER_SLICE) for kind in KINDS]
     post_ranges, *name_ranges = in_parallel(lambda scan: database.read(scan[0], width=scan[1]), scans)
 
-    slices = [_Slice("assignments", statement(query), schema, *ids) for ids in post_ranges]
+    posts, names = [Slice("assignments", statement(query), schema, *ids) for ids in post_ranges], []
     for kind, ranges in zip(KINDS, name_ranges, strict=True):
-        slices += [_Slice(kind, statement("read_names", kind), _NAMES, *ids) for ids in ranges]
+        names += [Slice(kind, statement("read_names", kind), _NAMES, *ids) for ids in ranges]
         if titles and kind == "resource":
-            slices += [_Slice("titles", statement("read_titles"), _TITLES, *ids) for ids in ranges]
+            names += [Slice("titles", statement("read_titles"), _TITLES, *ids) for ids in ranges]
+    return posts, names
 
-    schemas = {"assignments": schema, "titles": _TITLES, **dict.fromkeys(KINDS, _NAMES)}
-    tables = {part: [schema.empty_table()] for part, schema in schemas.items()}
+
+def read_slices(database: Database, slices: Sequence[Slice], progress: Progress = silent) -> dict[str, pa.Table]:
+    """A table for every part, empty where no slice is of it."""
+    schemas = {"assignments": _ASSIGNMENTS, "titles": _TITLES, **dict.fromkeys(KINDS, _NAMES)}
+    tables: dict[str, list[pa.Table]] = {part: [] for part in schemas}
     for done, table in enumerate(in_parallel(lambda piece: _read(database, piece), slices)):
         tables[slices[done].part].append(table)
         progress("Reading the graph", done + 1, len(slices))
-    return {part: pa.concat_tables(pieces) for part, pieces in tables.items()}
+    return {part: pa.concat_tables(pieces or [schemas[part].empty_table()]) for part, pieces in tables.items()}
 
 
-def _read(database: Database, piece: _Slice) -> pa.Table:
+def _read(database: Database, piece: Slice) -> pa.Table:
     try:
         (record,) = database.read(piece.query, first=piece.first, last=piece.last, noTime=int(NO_TIME))
     except TooLargeError:

@@ -11,15 +11,17 @@ from folkgraph.store.database import Database
 from folkgraph.store.statements import statement
 
 
-def fingerprint(data: Folksonomy) -> str:
-    """Equal for equal sets of assignments, whatever their times, titles and node ids."""
-    digest = hashlib.sha256()
+def fingerprint(data: Folksonomy, of_assignments: int | None = None) -> str:
+    """Equal for equal sets of assignments, whatever their times, titles and node ids.
+
+    `of_assignments` is their `Triples.digest`, for when `data` has only the names.
+    """
+    digest = hashlib.sha256(b"%d " % (data.triples.digest() if of_assignments is None else of_assignments))
     for kind in KINDS:
         offsets, text = data.names(kind).buffers
-        digest.update(np.array([len(offsets) - 1, len(data)], "<i8").data)
+        digest.update(np.array(len(offsets) - 1, "<i8").data)
         digest.update(np.diff(offsets).astype("<i8").data)
         digest.update(text[offsets[0] :].data)
-        digest.update(np.ascontiguousarray(data.ids(kind), "<i4").data)
     return digest.hexdigest()
 
 

@@ -17,8 +17,8 @@ PAIRS = [(user, resource) for user, _, resource in lopsided()] + [("new", "r1")]
 @pytest.mark.parametrize("fast", [False, True])
 def test_workers_give_the_answers_of_one_process(client, fast):
     assert RANKER.recommend_many(PAIRS, fast=fast, client=client) == RANKER.recommend_many(PAIRS, fast=fast)
-    on_cluster = suggestions(RANKER, "user", range(20), 7, fast=fast, client=client)
-    assert list(on_cluster) == list(suggestions(RANKER, "user", range(20), 7, fast=fast))
+    on_cluster = suggestions(RANKER, {"user": range(20)}, 7, fast=fast, client=client)
+    assert list(on_cluster) == list(suggestions(RANKER, {"user": range(20)}, 7, fast=fast))
     assert not any(client.run(lambda dask_worker: [n for n in dask_worker.plugins if "folkgraph" in n]).values())
 
 
@@ -68,7 +68,7 @@ def test_a_cluster_that_cannot_work_says_why(monkeypatch):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
-        with pytest.raises(FolkGraphError, match="Cannot reach a Dask scheduler"), cluster.connected(address):
+        with pytest.raises(FolkGraphError, match="Cannot reach a Dask scheduler"), cluster.client_of(address):
             pass
     empty = pytest.raises(FolkGraphError, match="no workers")
     with local_cluster(0) as scheduler, Client(scheduler, set_as_default=False) as client, empty:
@@ -76,5 +76,5 @@ def test_a_cluster_that_cannot_work_says_why(monkeypatch):
     with pytest.raises(FolkGraphError, match="Client, not str"):
         RANKER.recommend_many(PAIRS, client=address)
     monkeypatch.setitem(__import__("sys").modules, "distributed", None)
-    with pytest.raises(FolkGraphError, match=r"\.\[cluster\]"), cluster.connected(address):
+    with pytest.raises(FolkGraphError, match=r"\.\[cluster\]"), cluster.client_of(address):
         pass

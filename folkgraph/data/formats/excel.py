@@ -13,7 +13,7 @@ from folkgraph.data.layout import HEAD_ROWS, Purpose, Row, find_layout
 from folkgraph.data.options import ReadOptions
 from folkgraph.data.sources import Source, checked_members
 from folkgraph.data.table import Table, grid_table, note_start
-from folkgraph.errors import InputError
+from folkgraph.errors import EmptyFileError, InputError
 
 
 def read_table(source: Source, purpose: Purpose, options: ReadOptions) -> Table:
@@ -55,7 +55,7 @@ def _from_workbook(source: Source, workbook: CalamineWorkbook, purpose: Purpose,
             except InputError as error:
                 faults.append(error)
     if not usable:
-        raise faults[0] if faults else InputError(f"{source.name}: is empty. Check that it was saved completely.")
+        raise faults[0] if faults else EmptyFileError(f"{source.name}: is empty. Check that it was saved completely.")
     if len(usable) > 1:
         sheets = " and ".join(map(quote, usable))
         raise InputError(f"{source.name}: the sheets {sheets} each hold such a table. Choose one with --sheet.")

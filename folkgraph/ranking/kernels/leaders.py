@@ -1,6 +1,7 @@
 """The best few of many scores."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from folkgraph.data.names import Ids
 from folkgraph.ranking.kernels.compiling import kernel
@@ -8,6 +9,8 @@ from folkgraph.ranking.kernels.lanes import Floats
 
 # Scores lose their last bits, so that nodes which the graph cannot tell apart tie exactly, and are ordered by name.
 NOISE_BITS = 10
+# Tags come in falling order of degree, but for the few from this degree up.
+SORTED_BELOW = 0xFFFF
 
 
 @kernel
@@ -62,11 +65,43 @@ def find_leaders(degrees: Floats, levels: Floats, node_ids: Ids, scores: Floats,
 
 
 @kernel
-def narrowest_gaps(scores: Floats) -> Floats:
-    """The least difference of neighbours in each row that `find_leaders` filled."""
-    gaps = np.full(len(scores), np.inf)
-    for lane in range(len(scores)):
-        for place in range(1, scores.shape[1]):
-            if scores[lane, place] > -np.inf:
-                gaps[lane] = min(gaps[lane], scores[lane, place - 1] - scores[lane, place])
-    return gaps
+def is_in_order(
+    degrees: Floats,
+    levels: Floats,
+    leaders: NDArray[np.uint32],
+    next_score: float,
+    flat: float,
+    scale: float,
+    slack: float,
+) -> bool:
+    """Whether no node can pass one of the `leaders` by more than `slack`. `next_score` is the best of the others.
+
+    The difference of two scores is off by at most `flat`, and at most `scale` · √(the sum of their degrees).
+    """
+    scores, own = degrees[leaders] * levels[leaders], degrees[leaders]
+    for place in range(len(leaders)):
+        if _may_pass(scores[place], own[place], scores[:place], own, flat, scale, slack):
+            return False
+    if not len(leaders) or flat <= scores[-1] - next_score + slack:
+        return True
+    harmless = ((scores[-1] - next_score + slack) / scale) ** 2 - own.max()
+    for node in range(len(degrees)):
+        if degrees[node] <= min(harmless, SORTED_BELOW):
+            break
+        score = degrees[node] * levels[node]
+        if _may_pass(score, degrees[node], scores, own, flat, scale, slack) and node not in leaders:
+            return False
+    return True
+
+
+@kernel
+def _may_pass(
+    score: float, degree: float, ahead: Floats, degrees: Floats, flat: float, scale: float, slack: float
+) -> bool:
+    for place in range(len(ahead) - 1, -1, -1):
+        room = ahead[place] - score + slack
+        if room >= flat:
+            break
+        if room < scale * np.sqrt(degree + degrees[place]):
+            return True
+    return False
