@@ -55,9 +55,11 @@ def _distinct_rows(columns: list[Ids], times: Times | None) -> tuple[list[Ids], 
     keys |= third
     if (keys[:-1] < keys[1:]).all():
         return columns, times
-    if times is not None:
-        times = times[keys.argsort()]
-    keys.sort()
+    if times is None:
+        keys.sort()
+    else:
+        order = _order_of(keys)
+        keys, times = keys[order], times[order]
     if not (distinct := np.append(True, keys[:-1] != keys[1:])).all():
         keys = keys[distinct]
         times = None if times is None else np.minimum.reduceat(times, np.flatnonzero(distinct))
@@ -65,3 +67,14 @@ def _distinct_rows(columns: list[Ids], times: Times | None) -> tuple[list[Ids], 
     keys >>= third_bits
     keys = keys if pairs is None else pairs[keys]
     return [(keys >> second_bits).astype(np.int32), (keys & ((1 << second_bits) - 1)).astype(np.int32), third], times
+
+
+def _order_of(keys: NDArray[np.int64]) -> NDArray[np.int64]:
+    """An argsort in half the time: sort each key's high bits with its position below them, and then what they tie."""
+    position_bits = len(keys).bit_length()
+    dropped = max(0, int(keys.max()).bit_length() + position_bits - 63)
+    order = keys >> dropped << position_bits
+    order |= np.arange(len(keys))
+    order.sort()
+    order &= (1 << position_bits) - 1
+    return order[keys[order].argsort(kind="stable")] if dropped else order

@@ -22,6 +22,8 @@ from folkgraph.localdb.releases import Release
 from folkgraph.localdb.runtime import Runtime
 
 Files = Mapping[str, Sequence[Path]]
+# With Java's usual deep inlining, a short run is half over before its hot loops are compiled.
+_QUICK_JIT = ("-XX:MaxInlineLevel=5", "-XX:FreqInlineSize=100", "-XX:InlineSmallCode=700")
 _ADMIN_TOOL = "org.neo4j.cli.AdminTool"
 _DUMP_HEAP_MB = 512
 
@@ -103,7 +105,11 @@ class Staging:
         write_settings(self._building, release, {})
         log = self._home / "logs" / "admin.log"
         log.parent.mkdir(exist_ok=True)
-        command = [*runtime.command("admin", log.parent, self._marker, f"-Xmx{heap_mb}m"), _ADMIN_TOOL, *arguments]
+        command = [
+            *runtime.command("admin", log.parent, self._marker, f"-Xmx{heap_mb}m", *_QUICK_JIT),
+            _ADMIN_TOOL,
+            *arguments,
+        ]
         environment = processes.clean_environment() | {"NEO4J_HOME": str(home or self._building)}
         with log.open("wb") as output:
             run = subprocess.run(command, cwd=cwd, env=environment, stdin=stdin, stdout=output, stderr=output)

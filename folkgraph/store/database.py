@@ -2,7 +2,7 @@
 
 import random
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
@@ -26,6 +26,16 @@ def in_parallel(work: Callable[[Item], Value], items: Iterable[Item]) -> Iterato
     """Results in order. While the server runs one thread's statement, the other thread prepares the next."""
     with ThreadPoolExecutor(_THREADS) as pool:
         yield from pool.map(work, items)
+
+
+class _Unlogged(list[Any]):
+    def __repr__(self) -> str:
+        return f"<{len(self)} values>"
+
+
+def unlogged(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """The driver formats every parameter for its debug log, even when that is off. It is half of a write's Python."""
+    return {key: _Unlogged(value) if type(value) is list else value for key, value in parameters.items()}
 
 
 class Database:
@@ -62,7 +72,7 @@ class Database:
         return self.transact(lambda transaction: list(transaction.run(query, parameters)), write=False)
 
     def write(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
-        return self.transact(lambda transaction: list(transaction.run(query, parameters)), write=True)
+        return self.transact(lambda transaction: list(transaction.run(query, unlogged(parameters))), write=True)
 
     def transact(self, work: Callable[[Transaction], Value], *, write: bool) -> Value:
         """Run `work` in one transaction, again if it lost to another writer. An error in it rolls everything back."""

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from folkgraph.data import NO_TIME, Folksonomy
+from folkgraph.data.folksonomy import for_each_kind
 from folkgraph.progress import Progress, silent
 from folkgraph.settings import KINDS, Kind
 from folkgraph.store.database import Database, in_parallel
@@ -64,8 +65,9 @@ def export(
 
 
 def as_positions(rows: pa.Table, node_ids: Mapping[Kind, pa.Array]) -> pa.Table:
+    positions = for_each_kind(lambda kind: pc.index_in(rows[kind], node_ids[kind]), len(rows))
     for column, kind in enumerate(KINDS):
-        rows = rows.set_column(column, kind, pc.index_in(rows[kind], node_ids[kind]))
+        rows = rows.set_column(column, kind, positions[kind])
     return rows.drop_null()  # an end with no name was created or deleted meanwhile, or is not a node of ours
 
 

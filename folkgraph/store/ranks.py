@@ -1,5 +1,6 @@
 """Stored ranks, written so that a finished ranking is whole and an unfinished one shows."""
 
+import math
 import secrets
 from collections.abc import Mapping
 from typing import Any
@@ -13,12 +14,12 @@ from folkgraph.data.scored import Scored
 from folkgraph.errors import DatabaseError
 from folkgraph.progress import Progress
 from folkgraph.settings import KINDS, Kind
-from folkgraph.store.database import Database, Transaction, in_parallel
+from folkgraph.store.database import Database, Transaction, in_parallel, unlogged
 from folkgraph.store.export import Export
 from folkgraph.store.state import set_state
 from folkgraph.store.statements import for_topic, statement
 
-BATCH_SIZE = 20_000
+BATCH_SIZE = 10_000
 
 
 def begin_ranking(database: Database, **changes: Any) -> str:
@@ -40,11 +41,13 @@ def write_ranks(
 
     def write(batch: tuple[Kind, pa.RecordBatch]) -> None:
         kind, rows = batch
-        write_as(run, database, statement("write_ranks", kind), rows.to_pydict())
+        write_as(run, database, statement("write_ranks", kind), rows.sort_by("ids").to_pydict())
 
-    work = [(kind, rows) for kind in KINDS for rows in _rows(exported, kind, scores[kind]).to_batches(BATCH_SIZE)]
+    # Lazily, so that the server has work while the next kind's rows are put in order.
+    work = ((kind, rows) for kind in KINDS for rows in _rows(exported, kind, scores[kind]).to_batches(BATCH_SIZE))
+    batches = sum(math.ceil(len(nodes) / BATCH_SIZE) for nodes in exported.nodes.values())
     for done, _ in enumerate(in_parallel(write, work), 1):
-        progress("Writing ranks", done, len(work))
+        progress("Writing ranks", done, batches)
 
 
 def finish_ranking(
@@ -80,7 +83,7 @@ def write_as(run: str | None, database: Database, query: str, parameters: dict[s
     """
 
     def work(transaction: Transaction) -> None:
-        transaction.run(query, parameters).consume()
+        transaction.run(query, unlogged(parameters)).consume()
         if run and transaction.run(statement("read_run")).value() != [run]:
             raise DatabaseError("Another ranking took over from this one. See `folkgraph status` for how it ended.")
 

@@ -11,7 +11,7 @@ from folkgraph.data.scored import Scored
 from folkgraph.errors import InputError
 from folkgraph.settings import Kind
 from folkgraph.store import claims
-from folkgraph.store.database import Database, Transaction
+from folkgraph.store.database import Database, Transaction, unlogged
 from folkgraph.store.export import Export
 from folkgraph.store.mapped_export import MappedExport
 from folkgraph.store.mapped_ranks import LISTED, all_hold
@@ -77,7 +77,7 @@ def write_lists(
         gone = set(transaction.run(statement("read_missing_tags"), names=mentioned).value()[0])
         kept = [[scored for scored in some if scored.name not in gone] for some in lists] if gone else lists
         tags, scores = ([[scored[part] for scored in some] for some in kept] for part in (0, 1))
-        transaction.run(query, nodes, tags=tags, scores=scores).consume()
+        transaction.run(query, unlogged({**nodes, "tags": tags, "scores": scores})).consume()
         record = {"precomputed": json.dumps(asdict(reached))}
         transaction.run(statement("set_state"), properties=record, version=FORMAT_VERSION).consume()
 
