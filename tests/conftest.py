@@ -27,6 +27,8 @@ def pytest_configure(config):
     # Fixtures of a wider scope run before `isolated_settings`.
     for name in _neo4j_settings():
         del os.environ[name]
+    # The tests' servers are gone before Java's optimising compiler would have paid for itself.
+    os.environ.setdefault("JAVA_TOOL_OPTIONS", servers.QUICK_JAVA)
 
 
 def pytest_terminal_summary(terminalreporter, config):

@@ -17,6 +17,7 @@ from folkgraph.localdb.releases import DEFAULT_RELEASE, release_named
 RELEASE = release_named(os.environ.get("FOLKGRAPH_TEST_RELEASE") or DEFAULT_RELEASE)
 HEAP_MB = int(os.environ.get("FOLKGRAPH_TEST_HEAP_MB") or 512)
 CONTAINER_REQUIRED = os.environ.get("FOLKGRAPH_TEST_REQUIRE_CONTAINER", "") not in ("", "0")
+QUICK_JAVA = "-XX:TieredStopAtLevel=1"
 IMAGE = os.environ.get("FOLKGRAPH_TEST_IMAGE")
 
 
@@ -66,6 +67,7 @@ def container_server(release, heap_mb):
     # A bare port would be published on every interface.
     container.ports = {container.port: (HOST, None)}
     memory = {"server.memory.heap.max_size": f"{heap_mb}m", "server.memory.pagecache.size": "512m"}
+    container.with_env("JAVA_TOOL_OPTIONS", QUICK_JAVA)
     for key, value in (common_settings(release) | memory).items():
         container.with_env("NEO4J_" + key.replace("_", "__").replace(".", "_"), value)
 

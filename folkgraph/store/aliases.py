@@ -13,7 +13,7 @@ from folkgraph.store.statements import statement
 
 def read_aliases(database: Database) -> dict[str, str]:
     """From each alias to its tag, with chains followed to their end."""
-    stored = {record["name"]: record["tag"] for record in database.read(statement("read_aliases"))}
+    stored = {record["name"]: record["tag"] for record in database.read_living(statement("read_aliases"))}
     ends = {alias: _end_of_chain(alias, stored) for alias in stored}
     return {alias: tag for alias, tag in ends.items() if tag not in stored}
 

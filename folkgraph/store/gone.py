@@ -21,7 +21,7 @@ class Gone:
 
 
 def read_gone(database: Database) -> Gone:
-    notes = database.read(statement("read_gone"))
+    notes = database.read_living(statement("read_gone"))
     names = {kind: {name for note in notes for name in note[kind]} for kind in KINDS}
     return Gone([note["id"] for note in notes], names)
 

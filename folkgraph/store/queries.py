@@ -36,5 +36,5 @@ def _terminates(plan: dict[str, Any]) -> bool:
 
 
 def read_titles(database: Database, resources: Sequence[str]) -> dict[str, str]:
-    found = database.read(statement("read_titles_by_name"), names=list(resources))
+    found = database.read_living(statement("read_titles_by_name"), names=list(resources))
     return {record["name"]: record["title"] for record in found}

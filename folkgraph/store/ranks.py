@@ -59,7 +59,7 @@ def finish_ranking(
 
 def read_top(database: Database, kind: Kind, k: int, topic: str | None = None) -> list[Scored]:
     query = for_topic(statement("read_topic_top", kind), topic) if topic else statement("read_top", kind)
-    found = database.read(query, k=min(int(k), 2**31 - 1))
+    found = database.read_living(query, k=min(int(k), 2**31 - 1))
     return sorted((Scored(*record) for record in found), key=lambda scored: (-scored.score, scored.name))
 
 

@@ -47,7 +47,7 @@ def drop_indexes(database: Database, topic: str) -> None:
 
 def write_scores(database: Database, topic: str, kind: Kind, best: Sequence[Scored], progress: Progress) -> None:
     """Afterwards exactly these nodes have the topic's score."""
-    scored = database.read(for_topic(statement("read_topic_names", kind), topic))
+    scored = database.read_living(for_topic(statement("read_topic_names", kind), topic))
     changes: dict[str, float | None] = {**dict.fromkeys(record["name"] for record in scored), **dict(best)}
     names, scores = list(changes), list(changes.values())
     query = for_topic(statement("write_topic_scores", kind), topic)

@@ -71,16 +71,14 @@ def measure(file: Path, size: int) -> Iterator[Row]:
     with temporary(ManagedServer(file.parent / "managed")) as server:
         yield command("`load --no-rank`, managed, with its start", ["load", file, "--no-rank"], server, None, peer)
         check_count(server.start(), size)
-        yield command("the same again, adding nothing", ["load", file, "--no-rank"], server)
+        if peer is not None:
+            yield command("the same again, adding nothing", ["load", file, "--no-rank"], server)
         yield command("`rank`, the first time", ["rank"], server)
         yield command("`status`, after a write", ["status"], server)
         yield command("`status`, unchanged", ["status"], server)
         server.stop()
         if peer is not None:
             yield from rank_against_gds(opengds.ServerWithGds(server.folder.parent).start(size))
-    if peer is None:
-        with temporary(ManagedServer(file.parent / "whole")) as server:
-            yield command("`load`, with its ranking", ["load", file], server)
 
 
 @contextmanager

@@ -24,8 +24,7 @@ from scripts.benchmarks.inputs import chosen
 from scripts.benchmarks.timing import duration, median_seconds, print_table
 
 HEAP_MB = 512
-EVERY_POST_UP_TO = 100_000
-SAMPLE = 2000
+PRECOMPUTE_UP_TO = 200_000  # assignments; the benchmark `features` times it on larger data
 MATCH = "MATCH (u:User)-[:POSTED]->(p:Post)-[:ON]->(r:Resource), (p)-[a:TAGGED]->(t:Tag) "
 QUERIES = {
     "a plain query": MATCH + "RETURN u AS user, t AS tag, r AS resource, a.at AS at, r.title AS title",
@@ -58,10 +57,11 @@ def measure(driver: neo4j.Driver, data: folkgraph.Folksonomy) -> Iterator[Row]:
         duration(graph.rank(query=QUERIES["a plain query"], property="score").seconds),
         "",
     )
+    if len(data) > PRECOMPUTE_UP_TO:
+        return
     report = graph.precompute()
     yield "`precompute`", duration(report.seconds), f"{report.users + report.resources:,} lists, {report.method}"
     posts = len(data.post_starts) - 1
-    posts = posts if posts <= EVERY_POST_UP_TO else SAMPLE
     one = median_seconds(lambda: graph.query("suggest_tags", user=data.users[0], resource=data.resources[0]))
     yield (
         "`suggest_tags`",

@@ -27,7 +27,7 @@ def draw_pairs(data: Folksonomy, count: int, *, real: bool, seed: int = 7) -> li
 
 def timed(answer_all: Callable[[list], list], pairs: list[tuple[str, str]]) -> tuple[float, list[set[str]]]:
     """The mean time for a query, after a warm-up, and the names in each answer."""
-    answer_all(pairs[:2])
+    answer_all(pairs[: 1 + len(pairs) // 100])
     answers = []
     taken = seconds(lambda: answers.extend(answer_all(pairs)))
     return taken / len(pairs), [set(dict(answer)) for answer in answers]
@@ -46,7 +46,7 @@ def contenders(ranker: FolkRank, peers: Peers, pairs: list[tuple[str, str]]) -> 
         scores = (solve(preference(*pair))[tags] - baseline for pair in some)
         return [dict.fromkeys(data.tags.take(best(each, K))) for each in scores]
 
-    few = max(3, len(pairs) // 40)
+    few = max(2, len(pairs) // 100)
     return {
         **{name: (partial(with_peer, solve), few) for name, solve in peers.calibrated(preference(*pairs[0])).items()},
         "folkgraph, exact": (lambda some: [ranker.recommend(*pair, K) for pair in some], len(pairs) // 4),

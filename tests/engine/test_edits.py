@@ -296,7 +296,7 @@ def test_an_orphan_stays_for_a_writer_that_has_not_committed(graph, driver, cyph
 def test_two_replacements_at_once_leave_one_of_them(graph):
     graph.add("ann", "song", "first")
     with ThreadPoolExecutor(4) as pool:
-        for post, n in pool.map(lambda n: (graph.add("ann", "song", [f"a{n}", f"b{n}"], replace=True), n), range(12)):
+        for post, n in pool.map(lambda n: (graph.add("ann", "song", [f"a{n}", f"b{n}"], replace=True), n), range(40)):
             assert post.tags == (f"a{n}", f"b{n}")
     assert graph.status().assignments == graph.status().tags == 2
 

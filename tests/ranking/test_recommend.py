@@ -179,3 +179,17 @@ def test_fast_finds_nearly_all_of_the_exact_top_five(real_data, name):
     pairs = [(post["user"], post["resource"]) for post in posts[:600]]
     both = zip(ranker.recommend_many(pairs), ranker.recommend_many(pairs, fast=True), strict=True)
     assert np.mean([len(set(names(exact)) & set(names(fast))) / 5 for exact, fast in both]) >= 0.99
+
+
+@pytest.mark.parametrize("damping", [0.5, 0.9])
+def test_lists_that_stop_early_are_the_converged_ones_on_real_data(real_data, damping):
+    ranker, posts = held_out(real_data, "lastfm")
+    pairs = [(post["user"], post["resource"]) for post in posts[:160]]
+    early = ranker.using("paper", damping=damping).recommend_many(pairs, 10)
+    assert np.median([recommendation.error_bound for recommendation in early]) > 1e-6, "they did stop early"
+    converging = ranker.using("paper", damping=damping, tolerance=1e-10)
+    for (user, resource), recommendation in zip(pairs, early, strict=True):
+        scores = {
+            ("tag", name): score for name, score in converging.topic(users=user, resources=resource).top("tag", 60)
+        }
+        assert_converged_list(recommendation, scores, 10)
