@@ -20,7 +20,7 @@ class Solved(Method):
         return super().use(ranker.using(VARIANT_OF[self.name] or ranker.variant))
 
     def _answer(self, queries: Iterable[Any], k: int, fast: bool, client: Any) -> Iterator[Recommendation]:
-        asked = iter(queries) if self.titles else (Query.of(query)[:3] for query in queries)
+        asked = iter(queries) if self.titles else (Query(*Query.of(query)[:3]) for query in queries)
         return iter(self.ranker.recommend_many(asked, k, fast=fast, client=client))
 
 

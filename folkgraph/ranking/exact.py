@@ -14,7 +14,7 @@ from folkgraph.ranking.solver import Flags, Iteration
 from folkgraph.ranking.system import System
 
 # With a larger error, a list is hardly ever proven, so looking for the leaders would be wasted.
-NEAR = 5e-3
+NEAR = 1e-3
 
 
 class Request(NamedTuple):

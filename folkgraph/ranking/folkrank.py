@@ -10,6 +10,7 @@ import numpy as np
 from folkgraph.data import Folksonomy
 from folkgraph.data.scored import Scored
 from folkgraph.errors import InputError
+from folkgraph.ranking.adjacency import Adjacency
 from folkgraph.ranking.bulk import in_bulk
 from folkgraph.ranking.exact import Request
 from folkgraph.ranking.explanation import NEIGHBOURS, Explainer, Explanation
@@ -69,9 +70,8 @@ class FolkRank(Ranker):
         """The symmetric matrix W over users, then tags, then resources, each in the order of their names."""
         from scipy.sparse import csr_array
 
-        starts, columns, weights, _ = self.model.adjacency
-        # SciPy sorts rows in place, so it gets copies.
-        return csr_array((weights.copy(), columns.copy(), starts.astype(np.int32 if starts[-1] < 2**31 else np.int64)))
+        starts, columns, weights, _ = Adjacency.of(self.model.graph)  # not the model's: SciPy sorts rows in place
+        return csr_array((weights, columns, starts.astype(np.int32 if starts[-1] < 2**31 else np.int64)))
 
     def trends(self, since: Moment, within: Ranking | None = None) -> Trends:
         """What rose and fell from the moment `since` until now: overall, or `within` one of this ranker's topics."""

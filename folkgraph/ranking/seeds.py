@@ -32,6 +32,8 @@ class Query(NamedTuple):
 
     @classmethod
     def of(cls, parts: Any) -> "Query":
+        if isinstance(parts, Query):
+            return parts
         if isinstance(parts, str | Mapping) or not (
             isinstance(parts, Collection) and 2 <= len(parts) <= len(cls._fields)
         ):

@@ -1,16 +1,13 @@
 import json
 import shlex
 
-from typer.testing import CliRunner
-
-from folkgraph.cli.db import app
-from folkgraph.errors import ServerError
 from folkgraph.localdb import Address, ManagedServer
+from tests.cli.running import run
 from tests.servers import ask
 
 
 def db(*arguments):
-    return CliRunner().invoke(app, arguments, catch_exceptions=False).stdout
+    return run("db", *arguments).stdout
 
 
 def test_start_env_and_stop(monkeypatch):
@@ -30,9 +27,7 @@ def test_start_env_and_stop(monkeypatch):
 
 def test_with_a_server_of_ones_own_nothing_is_downloaded_or_started(database, isolated_settings, monkeypatch, tmp_path):
     monkeypatch.setenv("FOLKGRAPH_CACHE", str(tmp_path / "cache"))
-    error = CliRunner().invoke(app, ["start"]).exception
-    assert isinstance(error, ServerError)
-    assert "NEO4J_URI" in str(error)
+    assert "NEO4J_URI" in run("db", "start", exit_code=1).stderr
     db("env")
     assert not ManagedServer(isolated_settings).status().running
     assert not (tmp_path / "cache").exists()
