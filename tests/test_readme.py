@@ -23,7 +23,8 @@ def test_the_commands_print_what_is_shown(database, monkeypatch):
     (session,) = re.findall(r"```console\n(.*?)```", README, re.DOTALL)
     for example in session.split("$ folkgraph ")[1:]:
         command, _, shown = example.partition("\n")
-        assert without_times(run(*shlex.split(command)).output) == without_times(shown)
+        result = run(*shlex.split(command))
+        assert without_times(result.stderr + result.stdout) == without_times(shown)
 
 
 def test_the_python_gives_what_is_shown(monkeypatch):

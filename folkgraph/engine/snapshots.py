@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import secrets
 import shutil
 import time
 from contextlib import suppress
@@ -56,6 +57,11 @@ def current_snapshot(database: Database, state: State, *, times: bool, max_age: 
             checked_at = checked_at if unchanged else record.checked_at
             return Snapshot(_from_arrays(arrays, state.keep_case), record.fingerprint, checked_at, files)
 
+    if record is None:
+        shutil.rmtree(folder, ignore_errors=True)
+    # Made before the export: a removal meanwhile takes the folder away, so that this export is not saved.
+    with suppress(OSError):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     data = export_either(database, state, times=times, titles=True, progress=progress).data
     arrays = _to_arrays(data)
     details = hashlib.sha256(b"".join(hashlib.sha256(array.data).digest() for array in arrays[-3:]))
@@ -73,8 +79,12 @@ def snapshot_folder(database: Database) -> Path:
 
 def delete_snapshots(database: Database) -> None:
     """So that no file keeps a name that was removed."""
+    folder = snapshot_folder(database)
+    # Renamed first, since another command may be writing into it.
     with suppress(FileNotFoundError):
-        shutil.rmtree(snapshot_folder(database))
+        folder.rename(folder.with_name(f"deleted-{secrets.token_hex(8)}"))
+    for deleted in folder.parent.glob("deleted-*"):
+        shutil.rmtree(deleted, ignore_errors=True)
 
 
 def _read_record(folder: Path) -> _Record | None:
@@ -87,9 +97,6 @@ def _read_record(folder: Path) -> _Record | None:
 
 def _replace(folder: Path, record: _Record) -> None:
     """Keep what was derived from the same assignments, and nothing else."""
-    if _read_record(folder) is None:
-        shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     kept = folder / record.fingerprint
     kept.mkdir(exist_ok=True)
     for path in [*folder.iterdir(), *kept.glob("data-*")]:

@@ -72,7 +72,7 @@ class Database:
         return self.transact(lambda transaction: list(transaction.run(query, parameters)), write=False)
 
     def read_living(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
-        """For rows with no optional value. A node that is deleted during a read shows nulls, and its row is left out."""
+        """For rows with no optional value. A node deleted during the read shows nulls, and its row is left out."""
         return [record for record in self.read(query, **parameters) if None not in record.values()]
 
     def write(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:

@@ -63,3 +63,13 @@ def test_a_home_that_cannot_be_written_only_costs_time(ranker_and_exported, monk
     (tmp_path / "file").touch()
     monkeypatch.setenv("FOLKGRAPH_HOME", str(tmp_path / "file" / "home"))
     assert answers(ranker_and_exported()[0]) == answers(folkgraph.FolkRank(DATA))
+
+
+def test_an_export_that_a_removal_overtakes_is_not_saved(ranker_and_exported):
+    def remove_at_the_end(label, done, total):
+        if (label, done) == ("Reading the graph", total):
+            other.remove(user="u2")
+
+    with folkgraph.connect() as other, folkgraph.connect(progress=remove_at_the_end) as graph:
+        assert graph.ranker().data == DATA
+    assert list(home().glob("snapshots/*")) == []
