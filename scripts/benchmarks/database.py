@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -25,6 +26,7 @@ from folkgraph.store.database import Database
 from folkgraph.store.state import create_schema
 from scripts.benchmarks import opengds
 from scripts.benchmarks.inputs import chosen
+from scripts.benchmarks.recommending import draw_pairs
 from scripts.benchmarks.timing import duration, print_table, run_measured, seconds
 
 PEERS_UP_TO = 5_000_000  # assignments; beyond that, one run of batched MERGE takes most of an hour
@@ -143,6 +145,7 @@ def rank_against_gds(address: Address) -> Iterator[Row]:
             their_error = error()
             ours.append(graph.rank())
             our_error = error()
+        recommending = list(recommend_against_gds(driver, graph.ranker(times=False), iterations))
     peer = statistics.median(theirs[1:])
     report = sorted(ours[1:], key=lambda report: report.seconds)[RANK_RUNS // 2]
     yield "OpenGDS project, PageRank, write", duration(peer), "", f"{iterations} iterations, L1 error {their_error:.0e}"
@@ -153,6 +156,15 @@ def rank_against_gds(address: Address) -> Iterator[Row]:
         f"{peer / report.seconds:.1f}x",
         f"{parts}, L1 error {our_error:.0e}",
     )
+    yield from recommending
+
+
+def recommend_against_gds(driver: neo4j.Driver, ranker: folkgraph.FolkRank, iterations: int) -> Iterator[Row]:
+    pairs = draw_pairs(ranker.data, 7, real=True)
+    ours = statistics.median(seconds(partial(ranker.recommend, *pair)) for pair in pairs)
+    peer = opengds.seconds_for_a_post(driver, pairs, iterations)
+    yield "OpenGDS, one personalised run", duration(peer), "", f"up to {iterations} iterations"
+    yield "`ranker.recommend()`", duration(ours), f"{peer / ours:.0f}x", ""
 
 
 if __name__ == "__main__":

@@ -3,11 +3,12 @@
 import os
 import re
 import shutil
+import statistics
 import subprocess
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import neo4j
@@ -15,6 +16,7 @@ import neo4j
 from folkgraph.localdb import ManagedServer
 from folkgraph.localdb.runtime import Runtime, prepare_runtime
 from folkgraph.settings import DAMPING, TOLERANCE
+from scripts.benchmarks.timing import seconds
 from scripts.make_manifest import LISTED_JAR, POM
 
 VERSION = "2.13.9"
@@ -31,6 +33,12 @@ DROP = "CALL gds.graph.drop('folksonomy') YIELD graphName RETURN graphName"
 STREAM = """
 CALL gds.pageRank.stream('folksonomy', $config) YIELD nodeId, score
 RETURN collect(nodeId), collect(score)
+"""
+TOP_FIVE = """
+MATCH (user:User {name: $user}), (resource:Resource {name: $resource})
+CALL gds.pageRank.stream('folksonomy', {dampingFactor: $config.dampingFactor, maxIterations: $config.maxIterations,
+  concurrency: $config.concurrency, sourceNodes: [user, resource]}) YIELD nodeId, score
+RETURN nodeId ORDER BY score DESC LIMIT 5
 """
 WRITE = "CALL gds.pageRank.write('folksonomy', $config) YIELD nodePropertiesWritten RETURN nodePropertiesWritten"
 
@@ -59,6 +67,15 @@ def rank(driver: neo4j.Driver, iterations: int) -> None:
     driver.execute_query(PROJECT, threads=THREADS)
     driver.execute_query(WRITE, config={**_config(iterations), "writeProperty": "rank"})
     driver.execute_query(DROP)
+
+
+def seconds_for_a_post(driver: neo4j.Driver, pairs: Sequence[tuple[str, str]], iterations: int) -> float:
+    """The median of personalised runs on a projection made before. It is spared the baseline and the choice of tags."""
+    driver.execute_query(PROJECT, threads=THREADS)
+    run = partial(driver.execute_query, TOP_FIVE, config=_config(iterations))
+    times = [seconds(partial(run, user=user, resource=resource)) for user, resource in pairs]
+    driver.execute_query(DROP)
+    return statistics.median(times)
 
 
 def fewest_iterations(driver: neo4j.Driver, exact: Mapping[int, float]) -> int:
