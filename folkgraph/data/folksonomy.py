@@ -182,6 +182,10 @@ class Folksonomy:
         starts[1:-1] = (self.user_ids[1:] != self.user_ids[:-1]) | (self.resource_ids[1:] != self.resource_ids[:-1])
         return np.flatnonzero(starts)
 
+    def posts_of(self, rows: NDArray[np.integer]) -> NDArray[np.intp]:
+        """The number of each row's post."""
+        return np.searchsorted(self.post_starts, rows, side="right") - 1
+
 
 def _joined_ids(parts: Sequence[Folksonomy], kind: Kind) -> Ids:
     starts = np.cumsum([0, *(len(part.names(kind)) for part in parts[:-1])], dtype=np.int32)

@@ -46,7 +46,7 @@ def write_import_files(data: Folksonomy, folder: Path) -> ImportFiles:
         return {":ID": post_0 + rows, "key": post_keys(data, users[rows], resources[rows])}
 
     def assignments(rows: Rows) -> dict[str, Any]:
-        post = np.searchsorted(data.post_starts, rows, side="right") - 1
+        post = data.posts_of(rows)
         ends = {":START_ID": post_0 + post, ":END_ID": tag_0 + data.tag_ids[rows]}
         return ends if data.times is None else {**ends, "at:datetime": _iso(data.times[rows])}
 

@@ -38,7 +38,7 @@ def batches(data: Folksonomy, rows: Rows, size: int) -> Iterator[Rows]:
 
 def batch_parameters(data: Folksonomy, rows: Rows) -> dict[str, Any]:
     """What `create_posts.cypher` and `merge_posts.cypher` take."""
-    _, starts = np.unique(np.searchsorted(data.post_starts, rows, side="right"), return_index=True)
+    _, starts = np.unique(data.posts_of(rows), return_index=True)
     user_ids, resource_ids = data.user_ids[rows[starts]], data.resource_ids[rows[starts]]
     users, post_users = np.unique(user_ids, return_inverse=True)
     resources, post_resources = np.unique(resource_ids, return_inverse=True)

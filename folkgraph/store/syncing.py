@@ -35,7 +35,7 @@ class Plan:
 
     @property
     def posts_affected(self) -> int:
-        return len(np.unique(_post_numbers(self.stored, self.surplus)))
+        return len(np.unique(self.stored.posts_of(self.surplus)))
 
 
 def plan(database: Database, data: Folksonomy, progress: Progress, *, sync: bool, everyone: bool) -> Plan:
@@ -54,14 +54,14 @@ def apply(database: Database, plan: Plan, progress: Progress) -> tuple[int, Remo
     """Additions go first, so that a name which only moves to another post keeps its node."""
     data, stored, difference = plan.data, plan.stored, plan.difference
     changed = np.flatnonzero(difference.changed)
-    changed_posts = _post_numbers(data, changed)
+    changed_posts = data.posts_of(changed)
     # A post that gains and loses tags does both at once.
     later = np.isin(changed_posts, difference.posts[plan.surplus])
     first = difference.changed.copy()
     first[changed[later]] = False
     added = write_difference(database, data, replace(difference, changed=first), progress, retime=True)
 
-    _, starts, losses = np.unique(_post_numbers(stored, plan.surplus), return_index=True, return_counts=True)
+    _, starts, losses = np.unique(stored.posts_of(plan.surplus), return_index=True, return_counts=True)
     posts = difference.posts[plan.surplus[starts]]
     gains = np.searchsorted(changed_posts, posts, side="right") - np.searchsorted(changed_posts, posts)
     _, batch_starts = np.unique(np.cumsum(losses + gains) // selections.BATCH_SIZE, return_index=True)
@@ -77,16 +77,12 @@ def apply(database: Database, plan: Plan, progress: Progress) -> tuple[int, Remo
 def _rewrite(plan: Plan, gained: Rows, lost: Rows, transaction: Transaction) -> tuple[int, Removed]:
     stored = plan.stored
     added = merge_posts(transaction, batch_parameters(plan.data, gained), retime=True) if len(gained) else 0
-    _, starts = np.unique(_post_numbers(stored, lost), return_index=True)
+    _, starts = np.unique(stored.posts_of(lost), return_index=True)
     keys = post_keys(stored, stored.user_ids[lost[starts]], stored.resource_ids[lost[starts]]).to_pylist()
     names, bounds = stored.tags.take(stored.tag_ids[lost]), [*starts, len(lost)]
     found = list(transaction.run(statement("find_posts"), keys=keys))
     tags = [names[bounds[position] : bounds[position + 1]] for position, _ in found]
     return added, trim_posts(transaction, [post for _, post in found], tags)
-
-
-def _post_numbers(data: Folksonomy, rows: Rows) -> Rows:
-    return np.searchsorted(data.post_starts, rows, side="right") - 1
 
 
 def _read_users(database: Database, data: Folksonomy) -> Folksonomy:
