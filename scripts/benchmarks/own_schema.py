@@ -9,19 +9,18 @@ from functools import partial
 from pathlib import Path
 
 import neo4j
-import numpy as np
 
 import folkgraph
 from folkgraph.localdb import ManagedServer
 from folkgraph.store.database import Database
 from folkgraph.store.export import export
 from folkgraph.store.fingerprint import fingerprint
-from folkgraph.store.library import library
 from folkgraph.store.mapped_export import export_mapped, mapping_for
 from folkgraph.store.mapping import name_properties
 from scripts.benchmarks.database import open_driver, temporary
 from scripts.benchmarks.inputs import chosen
 from scripts.benchmarks.timing import duration, median_seconds, print_table
+from tests.engine.stored_lists import overlap
 
 HEAP_MB = 512
 PRECOMPUTE_UP_TO = 200_000  # assignments; the benchmark `features` times it on larger data
@@ -81,20 +80,6 @@ def exports(database: Database, data: folkgraph.Folksonomy, step: str, **parts: 
             raise SystemExit(f"The export through {name} differs from the data.")
         taken = median_seconds(mapped)
         yield f"{step}, {name}", duration(taken), f"{taken / baseline:.2f} times ours"
-
-
-def overlap(driver: neo4j.Driver, data: folkgraph.Folksonomy, posts: int) -> float:
-    """The share of the exact top five that the library's query returns, over that many posts drawn at random."""
-    rows = np.random.default_rng(0).choice(data.post_starts[:-1], posts, replace=False)
-    pairs = list(zip(data.users.take(data.user_ids[rows]), data.resources.take(data.resource_ids[rows]), strict=True))
-    for_one = library()["suggest_tags"].text.replace("$user", "pair[0]").replace("$resource", "pair[1]")
-    for_each = (
-        f"UNWIND $pairs AS pair CALL (pair) {{ CALL (pair) {{\n{for_one}}} RETURN collect(tag) AS tags }} RETURN tags"
-    )
-    found = driver.execute_query(for_each, pairs=[list(pair) for pair in pairs], k=5).records
-    exact = folkgraph.FolkRank(data).recommend_many(pairs, k=5)
-    shared = sum(len({name for name, _ in best} & set(row["tags"])) for best, row in zip(exact, found, strict=True))
-    return shared / sum(map(len, exact))
 
 
 if __name__ == "__main__":

@@ -4,14 +4,12 @@ import folkgraph
 from folkgraph.engine import precompute as job
 from folkgraph.errors import DatabaseError
 from folkgraph.store.library import library
-from scripts.benchmarks.own_schema import overlap
 from tests.cli.running import run, run_json
+from tests.engine.stored_lists import LISTS, overlap
 from tests.folksonomies import folksonomy, lopsided
 from tests.oracle import Oracle
 from tests.store.stores import Interrupted, add_post, interrupt_at
 from tests.store.test_export import operators
-
-LISTS = "MATCH (n) WHERE n.suggestedTags IS NOT NULL RETURN n.name, n.suggestedTags, n.suggestedScores ORDER BY n.name"
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ from folkgraph.errors import DatabaseError
 from folkgraph.localdb import ManagedServer, config
 from folkgraph.store import ranks
 from tests import servers
-from tests.engine.test_precompute import LISTS
+from tests.engine.stored_lists import LISTS
 from tests.folksonomies import folksonomy, lopsided
 from tests.store.stores import stored_ranks, stored_triples
 
