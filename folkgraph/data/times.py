@@ -131,7 +131,9 @@ def _scale(values: NDArray[Any], unit: int | Times) -> Times:
 
 
 def _compact_dates(values: NDArray[Any], low: float, high: float) -> Times | None:
-    """A column wholly of numbers like 20240131 or 20240131235959."""
+    """A column wholly of numbers like 2024, 20240131 or 20240131235959."""
+    if 1900 <= low <= high <= 2100 and not (values % 1).any():
+        return (values.astype(np.int64) - 1970).astype("datetime64[Y]").astype("datetime64[us]").astype(np.int64)
     for scale, pattern in ((1, "%Y%m%d"), (1_000_000, "%Y%m%d%H%M%S")):
         if 19_000_101 * scale <= low <= high < 21_000_101 * scale:
             with suppress(pa.ArrowInvalid):
