@@ -1,5 +1,6 @@
 """Names: how they are normalised, and how they map to numbers and back."""
 
+import os
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -53,6 +54,20 @@ def offsets_and_bytes(strings: pa.LargeStringArray) -> tuple[NDArray[np.int64], 
     return ends, np.frombuffer(text, np.uint8)[: ends[-1]]
 
 
+def _ascending(strings: pa.LargeStringArray) -> NDArray[np.intp]:
+    """An argsort. Eight bytes after the prefix that all share sort as integers, and only their ties as strings."""
+    raw = strings.view(pa.large_binary())
+    shared = len(os.path.commonprefix(list(pc.min_max(raw).as_py().values())))
+    heads = pc.ascii_rpad(pc.binary_slice(raw, shared, shared + 8).view(pa.large_string()), 8, "\0")
+    keys = offsets_and_bytes(heads)[1].view(">u8").astype(np.uint64)
+    order = keys.argsort()
+    keys = keys[order]
+    same = keys[:-1] == keys[1:]
+    tied = np.flatnonzero(np.append(same, False) | np.append(False, same))
+    order[tied] = order[tied][pc.sort_indices(strings.take(order[tied])).to_numpy()]
+    return order
+
+
 class Names:
     """Distinct names in code point order. A name's position is its id, so ordering by id is ordering by name."""
 
@@ -81,7 +96,7 @@ class Names:
             strings = strings.take(order)
         distinct = np.ones(len(order), bool)
         if pc.less(strings[:-1], strings[1:]).false_count:
-            ascending = pc.sort_indices(strings).to_numpy()
+            ascending = _ascending(strings)
             strings, order = strings.take(ascending), order[ascending]
             distinct[1:] = as_mask(pc.not_equal(strings[:-1], strings[1:]))
         ids[order] = np.cumsum(distinct, dtype=np.int32) - 1

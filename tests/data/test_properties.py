@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from folkgraph import FolkGraphError, Folksonomy, read
-from folkgraph.data import NO_TIME, formula_safe, normalise, normalise_all, write
+from folkgraph.data import NO_TIME, Names, formula_safe, normalise, normalise_all, write
 
 seeded = settings(derandomize=True, max_examples=60, deadline=None, database=None)
 awkward = st.sampled_from(
@@ -29,6 +29,15 @@ def build(rows):
 def test_a_column_is_normalised_like_each_name(names, kind, keep_case):
     found = normalise_all(pa.array(names, pa.string()), kind, keep_case=keep_case).to_pylist()
     assert found == [normalise(name, kind, keep_case=keep_case) for name in names]
+
+
+@seeded
+@given(st.text(max_size=9), st.lists(st.text("\0aé😀", max_size=10), min_size=1))
+def test_names_are_in_code_point_order(prefix, endings):
+    column = [prefix + ending for ending in endings]
+    names, ids = Names.encode(pa.array(column))
+    assert names.array.to_pylist() == sorted(set(column))
+    assert names.take(ids) == column
 
 
 @seeded
