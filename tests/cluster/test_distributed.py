@@ -1,3 +1,5 @@
+from itertools import count
+
 import numpy as np
 import pytest
 
@@ -15,8 +17,8 @@ def spread_out(client, rows):
     posts = np.repeat(np.arange(len(data.post_starts) - 1), np.diff(data.post_starts))[:-1]
     triples = data.triples.select(slice(-1))
 
-    def read_slice(index, count):
-        return triples.select((posts % count == index) | (posts == 0))
+    def read_slice(index, slices):
+        return triples.select((posts % slices == index) | (posts == 0))
 
     graph = distribute(client, {kind: data.names(kind) for kind in KINDS}, read_slice, keep_case=False)
     return graph, Ranker(Resolver(graph.data, {}), graph.system(0.7), "paper", 1e-6)
@@ -33,10 +35,9 @@ def test_a_spread_graph_agrees_with_the_oracle(client, shape):
     assert (graph.assignments, graph.digest) == (len(set(rows)), folksonomy(rows).triples.digest())
 
 
-def test_each_worker_holds_its_share_of_the_edges_and_one_may_die(client):
+def test_each_worker_holds_its_share_of_the_edges(client):
     rows = [row for seed in range(6) for row in lopsided(seed, prefix=str(seed))]
-    _, ranker = spread_out(client, rows)
-    before = ranker.rank()
+    graph, _ = spread_out(client, rows)
 
     def edges_held(dask_worker):
         held = [value for value in dask_worker.data.values() if type(value).__name__ in ("Shard", "Triples", "Piece")]
@@ -45,5 +46,20 @@ def test_each_worker_holds_its_share_of_the_edges_and_one_may_die(client):
     (first,), (second,) = client.run(edges_held).values()
     assert first + second == np.count_nonzero(Oracle(rows).adjacency) // 2
     assert 0.4 < first / (first + second) < 0.6
-    kill_a_worker(client)
-    assert ranker.rank().top("tag") == before.top("tag")
+    assert len(graph.products.shards) == 2
+
+
+def test_a_worker_killed_in_the_middle_of_a_solve_loses_nothing(client, monkeypatch):
+    rows = lopsided()
+    graph, ranker = spread_out(client, rows)
+    relay, sweeps = graph.products.relay, count(1)
+
+    def relay_with_a_death(*arguments):
+        if next(sweeps) == 3:
+            kill_a_worker(client)
+        relay(*arguments)
+
+    monkeypatch.setattr(graph.products, "relay", relay_with_a_death)
+    ranking = ranker.rank()
+    assert ranking.sweeps > 3
+    assert distance(ranking, Oracle(rows).rank()) <= 1e-6
