@@ -57,7 +57,7 @@ def offsets_and_bytes(strings: pa.LargeStringArray) -> tuple[NDArray[np.int64], 
 def _ascending(strings: pa.LargeStringArray) -> NDArray[np.intp]:
     """An argsort. Eight bytes after the prefix that all share sort as integers, and only their ties as strings."""
     raw = strings.view(pa.large_binary())
-    shared = len(os.path.commonprefix(list(pc.min_max(raw).as_py().values())))
+    shared = len(os.path.commonprefix(list(pc.min_max(raw).as_py().values())))  # noqa: RUF071, as these are no paths
     heads = pc.ascii_rpad(pc.binary_slice(raw, shared, shared + 8).view(pa.large_string()), 8, "\0")
     keys = offsets_and_bytes(heads)[1].view(">u8").astype(np.uint64)
     order = keys.argsort()

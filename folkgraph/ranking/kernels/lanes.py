@@ -55,7 +55,7 @@ def _element(array: Any) -> Any:
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     array, node = signature.args[:2]
     data = context.make_array(array)(context, builder, arguments[0]).data
-    first = builder.bitcast(data, context.get_value_type(_element(array)).as_pointer())
+    first = data if array.ndim == 1 else builder.bitcast(data, _VECTOR.as_pointer())
     return builder.gep(first, [context.cast(builder, arguments[1], node, types.intp)])
 
 
@@ -91,7 +91,7 @@ def _zero(typing: Any, array: Any) -> Any:
 
 load: Callable[[Floats, Any], Any] = intrinsic(_load)
 store: Callable[[Floats, Any, Any], None] = intrinsic(_store)
-prefetch: Callable[[Floats, Any], None] = intrinsic(_prefetch)
+prefetch: Callable[[NDArray[Any], Any], None] = intrinsic(_prefetch)
 zero: Callable[[Floats], Any] = intrinsic(_zero)
 
 

@@ -7,57 +7,50 @@ from numpy.typing import NDArray
 
 from folkgraph.data.names import Ids
 from folkgraph.ranking.kernels.compiling import kernel
-from folkgraph.ranking.kernels.lanes import Floats
+from folkgraph.ranking.kernels.lanes import Floats, prefetch
+from folkgraph.ranking.kernels.rows import Rows
+
+_AHEAD = 16
 
 
 class Frontier(NamedTuple):
     """The nodes that weight has reached, in slots numbered from 1. Only the slots in use are ever touched."""
 
-    slot_of: Ids  # by node; 0 for none
+    slot_of: Ids  # by node. One that has no slot holds minus the length of its row, which spares a cache miss
     nodes: Ids
     lengths: Ids  # of their rows: the cost of a push
     pending: Floats
     passed: Floats
 
     @classmethod
-    def for_nodes(cls, count: int) -> "Frontier":
-        slot_of, nodes, lengths = (np.zeros(count + 1, np.int32) for _ in range(3))
-        return cls(slot_of, nodes, lengths, np.zeros(count + 1), np.zeros(count + 1))
+    def of(cls, rows: Rows) -> "Frontier":
+        slots = len(rows.starts)
+        nodes, lengths = np.zeros(slots, np.int32), np.zeros(slots, np.int32)
+        return cls(-np.diff(rows.starts).astype(np.int32), nodes, lengths, np.zeros(slots), np.zeros(slots))
 
 
 @kernel
-def receive(
-    starts: NDArray[np.uint64], frontier: Frontier, used: int, nodes: Ids, weights: NDArray[np.number], share: float
-) -> int:
+def receive(frontier: Frontier, used: int, nodes: Ids, weights: NDArray[np.number], share: float) -> int:
     """Add share · weight to each node's pending weight. Returns the number of slots in use."""
     slot_of, reached, lengths, pending, passed = frontier
     for entry in range(len(nodes)):
+        prefetch(slot_of, nodes[min(entry + _AHEAD, len(nodes) - 1)])
         node = np.uint32(nodes[entry])
-        slot = np.uint32(slot_of[node])
-        if not slot:
+        if slot_of[node] < 0:
             used += 1
-            slot = np.uint32(used)
-            slot_of[node], reached[slot], lengths[slot] = used, node, starts[node + 1] - starts[node]
-            pending[slot] = passed[slot] = 0.0
-        pending[slot] += share * weights[entry]
+            reached[used], lengths[used], pending[used], passed[used] = node, -slot_of[node], 0.0, 0.0
+            slot_of[node] = used
+        pending[np.uint32(slot_of[node])] += share * weights[entry]
     return used
 
 
 @kernel
-def push(
-    starts: NDArray[np.uint64],
-    columns: Ids,
-    weights: Ids,
-    frontier: Frontier,
-    used: int,
-    damping: float,
-    threshold: float,
-    budget: int,
-) -> tuple[int, int]:
+def push(rows: Rows, frontier: Frontier, used: int, damping: float, threshold: float, budget: int) -> tuple[int, int]:
     """Push each node with more than `threshold` pending for each entry of its row, while the budget of entries lasts.
 
     Returns the slots in use and the budget left.
     """
+    starts, columns, weights, degrees = rows
     _, nodes, lengths, pending, passed = frontier
     pushed = True
     while pushed:
@@ -66,49 +59,40 @@ def push(
             slot += 1
             weight = pending[slot]
             if weight > threshold * lengths[slot] and lengths[slot] <= budget:
-                row = slice(starts[nodes[slot]], starts[nodes[slot] + 1])
+                node = nodes[slot]
+                row = slice(starts[node], starts[node + 1])
                 pending[slot] = 0.0
                 passed[slot] += weight
-                used = receive(
-                    starts, frontier, used, columns[row], weights[row], damping * weight / weights[row].sum()
-                )
+                used = receive(frontier, used, columns[row], weights[row], damping * weight / degrees[node])
                 budget -= lengths[slot]
                 pushed = True
     return used, budget
 
 
 @kernel
-def weight_at_tags(frontier: Frontier, used: int, first_tag: int, tags: int) -> tuple[Ids, Floats, Floats]:
-    """The ids of the tags that were reached, with the weight that each has passed on and has pending."""
-    ids, passed, pending = np.empty(used, np.int32), np.empty(used), np.empty(used)
-    count = 0
-    for slot in range(1, used + 1):
-        id_ = frontier.nodes[slot] - first_tag
-        ids[count], passed[count], pending[count] = id_, frontier.passed[slot], frontier.pending[slot]
-        count += (id_ >= 0) & (id_ < tags)
-    return ids[:count], passed[:count], pending[:count]
-
-
-@kernel
-def pull(
-    starts: NDArray[np.uint64], columns: Ids, weights: Ids, degrees: Floats, frontier: Frontier, nodes: Ids
-) -> Floats:
-    """What each of `nodes` would receive if all pending weight moved one step, undamped."""
-    slot_of, _, _, pending, _ = frontier
-    received = np.zeros(len(nodes))
-    for position in range(len(nodes)):
-        for entry in range(starts[nodes[position]], starts[nodes[position] + 1]):
-            neighbour = np.uint32(columns[entry])
-            if slot_of[neighbour]:
-                received[position] += weights[entry] * pending[slot_of[neighbour]] / degrees[neighbour]
+def pull(rows: Rows, frontier: Frontier, node: int) -> float:
+    """What a node would receive if all pending weight moved one step, undamped."""
+    starts, columns, weights, degrees = rows
+    slot_of, pending, received = frontier.slot_of, frontier.pending, 0.0
+    columns, weights = columns[starts[node] : starts[node + 1]], weights[starts[node] : starts[node + 1]]
+    for entry in range(len(columns)):
+        prefetch(slot_of, columns[min(entry + 4 * _AHEAD, len(columns) - 1)])
+        neighbour = np.uint32(columns[entry])
+        if slot_of[neighbour] > 0:
+            received += weights[entry] * pending[np.uint32(slot_of[neighbour])] / degrees[neighbour]
     return received
 
 
 @kernel
-def return_chances(
-    starts: NDArray[np.uint64], columns: Ids, weights: Ids, degrees: Floats, first: int, end: int
-) -> Floats:
+def clear(frontier: Frontier, used: int) -> None:
+    for slot in range(1, used + 1):
+        frontier.slot_of[np.uint32(frontier.nodes[slot])] = -frontier.lengths[slot]
+
+
+@kernel
+def return_chances(rows: Rows, first: int, end: int) -> Floats:
     """The chance that a walk from a node is back after two steps, for the nodes from `first` up to `end`."""
+    starts, columns, weights, degrees = rows
     chances = np.zeros(end - first)
     for node in range(first, end):
         for entry in range(starts[node], starts[node + 1]):
