@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from folkgraph.data import NO_TIME
 from folkgraph.data.names import Ids
@@ -15,7 +16,6 @@ from folkgraph.ranking import FolkRank, Recommendation
 
 RESOURCE_SHARE = 0.6
 NEIGHBOURS = 20
-DECAY = 0.5
 
 Votes = tuple[Ids, Floats]  # a tag may come more than once
 _NO_VOTES: Votes = np.empty(0, np.int32), np.empty(0)
@@ -34,11 +34,19 @@ class Baseline(Method):
             asked = Asked.of(ranker, query)
             tags, votes = rule(counts, asked)
             if self.name != "popular" and (asked.user, asked.resource) != (ABSENT, ABSENT):
-                ids, places = np.unique(tags, return_inverse=True)
-                yield self._listed(asked, ids, np.bincount(places, votes).astype(np.float64), k, False)
+                yield self._listed(asked, *_added_up(tags, votes, len(ranker.data.tags)), k, False)
             else:
                 popular = np.sort(counts.popular[: k + len(asked.typed)])
                 yield self._listed(asked, popular, counts.of_tags[popular], k, True)
+
+
+def _added_up(tags: Ids, votes: Floats, vocabulary: int) -> tuple[NDArray[np.integer], Floats]:
+    """Each tag once, in rising order. Every vote is above 0."""
+    if len(tags) > vocabulary // 16:  # then a place for every tag costs less than a sort
+        totals = np.bincount(tags, votes).astype(np.float64)
+        return (ids := np.flatnonzero(totals)), totals[ids]
+    ids, places = np.unique(tags, return_inverse=True)
+    return ids, np.bincount(places, votes).astype(np.float64)
 
 
 def _blend(scale: Callable[[Floats], float], *parts: tuple[float, Votes]) -> Votes:
@@ -61,7 +69,7 @@ def _bll(counts: Counts, asked: Asked) -> Votes:
         if data.times is not None and (dated := data.times[rows] != NO_TIME).any():
             times = np.where(dated, data.times[rows], data.times[rows].min())
             seconds = np.abs((times.max() if asked.time == NO_TIME else asked.time) - times) / 1e6
-        of_user = data.tag_ids[rows], (seconds + 1) ** -DECAY
+        of_user = data.tag_ids[rows], 1 / np.sqrt(seconds + 1)
     return _blend(np.sum, (1, of_user), (1, counts.of_resources.row(asked.resource)))
 
 
