@@ -5,17 +5,24 @@ from numpy.typing import NDArray
 
 from folkgraph.data.names import Ids
 from folkgraph.ranking.kernels.compiling import kernel
+from folkgraph.ranking.kernels.lanes import prefetch
 from folkgraph.ranking.kernels.rows import Offsets as Offsets
 from folkgraph.ranking.kernels.rows import Rows
 
 Counts = NDArray[np.int32]
 Nodes = NDArray[np.uint32]
 
+# Writes land all over arrays that no cache holds, so each loop fetches a cursor far ahead, and then where it points.
+_FAR, _NEAR = 48, 24
+
 
 @kernel
 def count(users: Ids, tags: Ids, resources: Ids, of_user: Counts, of_tag: Counts, of_resource: Counts) -> None:
     """Count each node's assignments. `of_resource` has a second column for its posts."""
+    last, pairs = len(users) - 1, of_resource.reshape(-1)
     for row in range(len(users)):
+        prefetch(of_tag, tags[min(row + _FAR, last)])
+        prefetch(pairs, 2 * resources[min(row + _FAR, last)])
         of_user[users[row]] += 1
         of_tag[tags[row]] += 1
         of_resource[resources[row], 0] += 1
@@ -29,8 +36,10 @@ def list_by_resource(
     users: Ids, tags: Nodes, resources: Ids, first_user: int, cursors: Offsets, columns: Nodes
 ) -> None:
     """Write each post at its resource's cursor: the user's node, then the nodes of its tags."""
-    one = np.uint64(1)
+    one, last = np.uint64(1), len(users) - 1
     for row in range(len(users)):
+        prefetch(cursors, resources[min(row + _FAR, last)])
+        prefetch(columns, cursors[resources[min(row + _NEAR, last)]])
         cursor = cursors[resources[row]]
         columns[cursor] = first_user + users[row]
         cursor += np.uint64(row == 0 or (users[row] != users[row - 1]) | (resources[row] != resources[row - 1]))
@@ -76,7 +85,12 @@ def count_columns(rows: Rows, counts: Offsets) -> None:
 @kernel
 def copy_rows(rows: Rows, row_ids: Ids, column_ids: Ids, cursors: Offsets, columns: Ids, weights: Counts) -> None:
     """Append each row to the row `row_ids[row]` of another matrix, whose columns are numbered by `column_ids`."""
+    last = len(row_ids) - 1
     for row in range(len(row_ids)):
+        prefetch(cursors, row_ids[min(row + _NEAR, last)])
+        soon = cursors[row_ids[min(row + _NEAR // 2, last)]]
+        prefetch(columns, soon)
+        prefetch(weights, soon)
         cursor = cursors[row_ids[row]]
         for entry in range(rows.starts[row], rows.starts[row + 1]):
             columns[cursor], weights[cursor] = column_ids[rows.columns[entry]], rows.weights[entry]
@@ -86,8 +100,13 @@ def copy_rows(rows: Rows, row_ids: Ids, column_ids: Ids, cursors: Offsets, colum
 @kernel
 def copy_columns(rows: Rows, row_ids: Ids, cursors: Offsets, columns: Ids, weights: Counts) -> None:
     """Append each column to another matrix at `cursors[column]`, with the rows numbered by `row_ids`."""
+    last = len(rows.columns) - 1
     for row in range(len(row_ids)):
-        for entry in range(rows.starts[row], rows.starts[row + 1]):
+        for entry in range(np.int64(rows.starts[row]), np.int64(rows.starts[row + 1])):
+            prefetch(cursors, rows.columns[min(entry + _FAR, last)])
+            soon = cursors[rows.columns[min(entry + _NEAR, last)]]
+            prefetch(columns, soon)
+            prefetch(weights, soon)
             cursor = cursors[rows.columns[entry]]
             columns[cursor], weights[cursor] = row_ids[row], rows.weights[entry]
             cursors[rows.columns[entry]] = cursor + np.uint64(1)
