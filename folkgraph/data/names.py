@@ -137,7 +137,8 @@ class Names:
         return np.array(pc.index_in(names.cast(pa.large_string()), self.array).fill_null(-1), np.int32)
 
     def take(self, ids: Sequence[int] | NDArray[np.integer]) -> list[str]:
-        if len(ids) < 16:
-            return [self[id_] for id_ in ids]
+        if len(ids) < 64:
+            offsets, text = (buffer.data for buffer in self.buffers)
+            return [str(text[offsets[id_] : offsets[id_ + 1]], "utf-8") for id_ in np.asarray(ids, np.int64).tolist()]
         names: list[str] = self.array.take(np.asarray(ids, np.int64)).to_pylist()
         return names

@@ -1,6 +1,5 @@
 """The best tags for up to `LANES` preferences, with no more sweeps than it takes to prove each list."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from folkgraph.data.names import Ids
 from folkgraph.ranking.kernels.lanes import Floats, by_lane
-from folkgraph.ranking.kernels.leaders import find_leaders, is_in_order
+from folkgraph.ranking.kernels.leaders import prove_leaders
 from folkgraph.ranking.preference import Preference
 from folkgraph.ranking.solver import Flags, Iteration
 from folkgraph.ranking.system import System
@@ -39,22 +38,24 @@ def best_tags(system: System, requests: Sequence[Request], k: int, tolerance: fl
     shape = levels.shape[1], min(k, layout.tags) + 1
     scores, ids = np.empty(shape), np.empty(shape, np.int32)
 
-    degrees, found = system.degrees[system.tags], dict[int, BestTags]()
+    degrees, slack = system.degrees[system.tags], tolerance - 2 * iteration.rounding
     proven = np.arange(len(scores)) >= len(requests)
 
     def is_proven() -> Flags:
-        flats, scales = iteration.node_error().ravel().tolist(), iteration.error_by_degree().ravel().tolist()
-        near = [lane for lane in range(len(requests)) if lane not in found and flats[lane] <= max(NEAR, tolerance)]
-        if near:
-            find_leaders(degrees, levels, layout.tag_ids, scores, ids)
-        for lane in near:
-            listed = ids[lane, :-1][ids[lane, :-1] >= 0]
-            nodes, slack = layout.node_of[listed], tolerance - 2 * iteration.rounding
-            if is_in_order(degrees, levels[:, lane], nodes, scores[lane, -1], 2 * flats[lane], scales[lane], slack):
-                by_degree = scales[lane] * math.sqrt(degrees[nodes].max(initial=0)) + iteration.rounding
-                found[lane] = BestTags(listed, scores[lane, : len(listed)].copy(), min(flats[lane], by_degree))
-                proven[lane] = True
+        flats = iteration.node_error().ravel()
+        if (near := ~proven & (flats <= max(NEAR, tolerance))).any():
+            scales = iteration.error_by_degree().ravel()
+            prove_leaders(degrees, levels, layout.tag_ids, layout.node_of, flats, scales, slack, near, scores, ids)
+            proven[near] = True
         return proven.reshape(iteration.levels[:1].shape)
 
     iteration.run(is_proven, tolerance)
-    return [found[lane] for lane in range(len(requests))]
+    # A proven query has not changed since, so the last search found its leaders again.
+    ids, scores = ids[:, :-1], scores[:, :-1]
+    highest = np.where(ids >= 0, degrees[layout.node_of[ids.clip(0)]], 0).max(axis=1)
+    by_degree = iteration.error_by_degree().ravel() * np.sqrt(highest) + iteration.rounding
+    bounds, lengths = np.minimum(iteration.node_error().ravel(), by_degree).tolist(), (ids >= 0).sum(axis=1).tolist()
+    return [
+        BestTags(ids[lane, : lengths[lane]], scores[lane, : lengths[lane]], bounds[lane])
+        for lane in range(len(requests))
+    ]

@@ -104,9 +104,7 @@ class Iteration:
 
     def _turn(self, keep: Floats) -> None:
         system, users = self._system, self._system.users
-        vectors.turn(keep, self._residual[system.tags], self._step[system.tags])
-        vectors.turn(keep, self._residual[users], self._user_direction)
-        self._step[users] = self._user_direction
+        vectors.turn(keep, self._residual, self._step, self._user_direction)
         system.products.gather("user", system.damping, self._step[system.tags], self._step[users])
 
     def _multiply(self) -> Floats:
@@ -115,21 +113,21 @@ class Iteration:
         tags, users = system.tags, system.users
         curvature = self._nothing.copy()
         system.products.relay(-(system.damping**2), step, product)
-        vectors.finish_product(system.degrees[users], self._user_direction, product[users], curvature)
-        system.products.scatter("user", system.damping, product[users] - step[users], product[tags])
+        passed = vectors.finish_users(
+            system.degrees[users], self._user_direction, product[users], curvature, step[users]
+        )
+        system.products.scatter("user", system.damping, passed, product[tags])
         vectors.finish_product(system.degrees[tags], step[tags], product[tags], curvature)
         self.sweeps += 1
         return curvature
 
     def _advance(self, length: Floats) -> None:
-        system = self._system
-        of_tags, of_users = norms = np.empty((2, 2, *self.levels.shape[1:]))
-        for span, into in zip((system.tags, system.users), norms, strict=True):
-            state = self._step[span], self._product[span], self.levels[span], self._residual[span]
-            vectors.advance(system.degrees[span], length, *state, into)
-        self._squares: Floats = of_tags[:1] + of_users[:1]
+        system, norms = self._system, np.empty((2, *self.levels.shape[1:]))
+        state = self._step, self._product, self.levels, self._residual
         # The true residual is Kᵀ times ours, which passes d / 2 of a user's on to its tags.
-        self._residual_norm: Floats = of_tags[1:] + (1 + system.damping / 2) * of_users[1:]
+        vectors.advance(system.degrees, system.layout.tags, 1 + system.damping / 2, length, *state, norms)
+        self._squares: Floats = norms[:1]
+        self._residual_norm: Floats = norms[1:]
 
     def _start_from(self, weights: Floats) -> None:
         system = self._system

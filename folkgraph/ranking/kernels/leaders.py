@@ -65,7 +65,28 @@ def find_leaders(degrees: Floats, levels: Floats, node_ids: Ids, scores: Floats,
 
 
 @kernel
-def is_in_order(
+def prove_leaders(
+    degrees: Floats,
+    levels: Floats,
+    node_ids: Ids,
+    node_of: NDArray[np.uint32],
+    flats: Floats,
+    scales: Floats,
+    slack: float,
+    lanes: NDArray[np.bool_],
+    scores: Floats,
+    ids: Ids,
+) -> None:
+    """`find_leaders`, and of the flagged `lanes`, unflag those where all but the last are not surely in order."""
+    find_leaders(degrees, levels, node_ids, scores, ids)
+    for lane in np.flatnonzero(lanes):
+        listed = ids[lane, :-1]
+        leaders, next_score = node_of[listed[listed >= 0]], scores[lane, -1]
+        lanes[lane] = _is_in_order(degrees, levels[:, lane], leaders, next_score, 2 * flats[lane], scales[lane], slack)
+
+
+@kernel
+def _is_in_order(
     degrees: Floats,
     levels: Floats,
     leaders: NDArray[np.uint32],

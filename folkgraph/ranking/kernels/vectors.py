@@ -43,10 +43,28 @@ def finish_product(degrees: Floats, direction: Floats, product: Floats, curvatur
 
 
 @kernel
+def finish_users(degrees: Floats, direction: Floats, product: Floats, curvature: Floats, step: Floats) -> Floats:
+    """`finish_product`, and then what the users pass on to their tags."""
+    finish_product(degrees, direction, product, curvature)
+    return product - step
+
+
+@kernel
 def advance(
-    degrees: Floats, length: Floats, step: Floats, product: Floats, levels: Floats, residual: Floats, norms: Floats
+    degrees: Floats,
+    tags: int,
+    user_share: float,
+    length: Floats,
+    step: Floats,
+    product: Floats,
+    levels: Floats,
+    residual: Floats,
+    norms: Floats,
 ) -> None:
-    """Move `length` along `step`, and clear `product`. `norms` gets Σ D · residual² and Σ D · |residual|."""
+    """Move `length` along `step`, and clear `product`.
+
+    `norms` gets Σ D · residual² and Σ D · |residual|. In the second, a user counts `user_share` times.
+    """
     scale = load(length, 0)
     squares, absolutes = zero(levels), zero(levels)
     for node in range(len(degrees)):
@@ -56,14 +74,17 @@ def advance(
         store(product, node, zero(levels))
         weighted = degrees[node] * left
         squares += weighted * left
-        absolutes += abs(weighted)
+        absolutes += (1.0 if node < tags else user_share) * abs(weighted)
     store(norms, 0, squares)
     store(norms, 1, absolutes)
 
 
 @kernel
-def turn(keep: Floats, residual: Floats, direction: Floats) -> None:
-    """direction = residual + keep · direction"""
-    scale = load(keep, 0)
-    for node in range(len(residual)):
-        store(direction, node, load(residual, node) + scale * load(direction, node))
+def turn(keep: Floats, residual: Floats, step: Floats, user_direction: Floats) -> None:
+    """direction = residual + keep · direction, and step = direction. On tags, the two are one array."""
+    scale, tags = load(keep, 0), len(step) - len(user_direction)
+    for node in range(tags):
+        store(step, node, load(residual, node) + scale * load(step, node))
+    for user in range(len(user_direction)):
+        store(user_direction, user, load(residual, tags + user) + scale * load(user_direction, user))
+        store(step, tags + user, load(user_direction, user))
