@@ -114,6 +114,12 @@ class Folksonomy:
         return cls(user[0], tag[0], resource[0], *triples, times, titles, keep_case)
 
     @classmethod
+    def of_names(cls, users: Names, tags: Names, resources: Names, keep_case: bool) -> "Folksonomy":
+        """With no assignments, for a process that only looks names up."""
+        none = np.empty(0, np.int32)
+        return cls(users, tags, resources, none, none, none, keep_case=keep_case)
+
+    @classmethod
     def concat(cls, parts: Iterable["Folksonomy"]) -> "Folksonomy":
         """The union. An assignment keeps its earliest time, and a resource its first title."""
         parts = list(parts)

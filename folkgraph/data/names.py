@@ -5,6 +5,7 @@ import unicodedata
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -101,6 +102,9 @@ class Names:
             distinct[1:] = as_mask(pc.not_equal(strings[:-1], strings[1:]))
         ids[order] = np.cumsum(distinct, dtype=np.int32) - 1
         return cls(strings if distinct.all() else strings.filter(distinct)), ids
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Names, (self.array,)  # or the cached views would be pickled as copies
 
     def __len__(self) -> int:
         return len(self.array)

@@ -66,8 +66,7 @@ def distribute(
     users, tags, resources = (
         Names(names[kind].array.filter(ids >= 0)) for kind, ids in zip(KINDS, plan.new_ids, strict=True)
     )
-    none = np.empty(0, np.int32)
-    data = Folksonomy(users, tags, resources, none, none, none, keep_case=keep_case)
+    data = Folksonomy.of_names(users, tags, resources, keep_case)
     products = DistributedProducts(on, held, digests, plan)
     return DistributedGraph(data, layout, products, int(tally.of_user.sum()), of_users)
 

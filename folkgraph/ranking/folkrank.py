@@ -1,6 +1,7 @@
 """The ranker: names in, names out."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, overload
@@ -138,8 +139,16 @@ class FolkRank(Ranker):
         With a Dask `client`, its workers do the work.
         """
         check_k(k)
-        results = in_bulk(partial(FolkRank._recommend_block, k=k, fast=fast), self, map(Query.of, queries), client)
+        work = partial(FolkRank._recommend_block, k=k, fast=fast)
+        results = in_bulk(work, self.without_assignments(), map(Query.of, queries), client)
         return list(results) if isinstance(queries, Sequence) else results
+
+    def without_assignments(self) -> "FolkRank":
+        """The graph and the names: all that recommendations need, and half as much to send to a worker."""
+        twin, data = copy(self), self.data
+        twin.data = Folksonomy.of_names(data.users, data.tags, data.resources, data.keep_case)
+        twin.resolver = Resolver(twin.data, self.resolver.aliases)
+        return twin
 
     def _recommend_block(self, queries: list[Query], *, k: int, fast: bool) -> list[Recommendation]:
         return self._recommend([self.resolver.query(query) for query in queries], k=k, fast=fast, serial=True)
