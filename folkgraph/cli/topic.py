@@ -17,7 +17,7 @@ from folkgraph.cluster import client_of
 from folkgraph.settings import DAMPING, TOLERANCE, TOPIC_NODES, VARIANT, Kind, check_topic_name
 
 if TYPE_CHECKING:
-    from folkgraph.ranking import Ranker
+    from folkgraph.ranking import Ranker, Ranking
 
 _topic_name = checked(check_topic_name)
 
@@ -66,18 +66,22 @@ def topic(
     from folkgraph.engine.documents import topic_document
 
     settings: dict[str, Any] = {"damping": damping, "variant": variant, "tolerance": tolerance}
-    with client_of(cluster) as client:
-        if client is None:
-            ranker: Ranker = open_ranker(data, reading, max_age=max_age, **settings)
-        else:
-            with connected() as graph:
-                ranker = graph.spread_ranker(client, **settings)
-        arguments = seeds.arguments(ranker.data)
-        document = topic_document(ranker, ranker.topic(**arguments), lists.of, compare=compare, explain=explain)
-        if save:
-            with connected() as graph:
-                graph.save_topic(save, keep=None if save_all else TOPIC_NODES, client=client, **settings, **arguments)
-            note(f"Saved as folkrank_{save}. Read it with `folkgraph top --topic {save}`; `rank` refreshes it.")
+    document: dict[str, Any] = {}
+
+    def solve(ranker: "Ranker") -> "Ranking":
+        ranking = ranker.topic(**seeds.arguments(ranker.data))
+        document.update(topic_document(ranker, ranking, lists.of, compare=compare, explain=explain))
+        return ranking
+
+    if save:
+        with client_of(cluster) as client, connected() as graph:
+            graph.save_topic_from(save, solve, keep=None if save_all else TOPIC_NODES, client=client, **settings)
+        note(f"Saved as folkrank_{save}. Read it with `folkgraph top --topic {save}`; `rank` refreshes it.")
+    elif cluster:
+        with client_of(cluster) as client, connected() as graph:
+            solve(graph.spread_ranker(client, **settings))
+    else:
+        solve(open_ranker(data, reading, max_age=max_age, **settings))
     if as_json:
         print_json(document)
     else:

@@ -195,10 +195,24 @@ class Ranks(Session):
         **seeds: Any,
     ) -> "Ranking":
         """Store `FolkRank.topic(**seeds)` as `folkrank_<name>` on the best `keep` nodes of each label, or on all."""
+        settings: dict[str, Any] = {"damping": damping, "variant": variant, "tolerance": tolerance}
+        return self.save_topic_from(name, lambda ranker: ranker.topic(**seeds), keep=keep, client=client, **settings)
+
+    def save_topic_from(
+        self,
+        name: str,
+        topic_of: Callable[["Ranker"], "Ranking"],
+        *,
+        keep: int | None,
+        damping: float,
+        variant: Variant,
+        tolerance: float,
+        client: Any,
+    ) -> "Ranking":
+        """`save_topic` for a caller that needs the ranker too. If `topic_of` raises, nothing is saved."""
         check_topic_name(name)
         if keep is not None:
             check_k(keep)
-
         check_solver(damping, tolerance)
         check_variant(variant)
 
@@ -211,7 +225,7 @@ class Ranks(Session):
                 ranker = FolkRank(require_assignments(mapped.data), damping, variant, tolerance)
             else:
                 ranker = self.ranker(damping=damping, variant=variant, tolerance=tolerance, times=False)
-            return ranker, ranker.topic(**seeds)
+            return ranker, topic_of(ranker)
 
         require_state(self._database)
         return topics.save_topic(self._database, name, solve, keep and int(keep), self._progress)
