@@ -1,61 +1,82 @@
-"""Bulk work on one Dask worker and on two, each a process with one thread, and a solve on rows that they share."""
+"""Dask workers, each a process with one thread: bulk work on one and on two, and a graph whose rows they share."""
 
+import argparse
+import re
+import tempfile
 from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
 
+import numpy as np
 from distributed import Client
 
 from folkgraph import FolkRank, Folksonomy
 from folkgraph.data.triples import Triples
-from folkgraph.ranking.distributed import distribute
+from folkgraph.ranking.distributed import DistributedGraph, distribute
 from folkgraph.ranking.ranker import Ranker
 from folkgraph.ranking.seeds import Resolver
 from folkgraph.settings import DAMPING, KINDS, TOLERANCE, VARIANT
 from scripts.benchmarks import inputs
 from scripts.benchmarks.recommending import draw_pairs
-from scripts.benchmarks.timing import duration, median_seconds, print_table, seconds
+from scripts.benchmarks.timing import duration, median_seconds, print_table
 from tests.clusters import local_cluster
 
 
-def spread_ranker(client: Client, data: Folksonomy) -> tuple[Ranker, list[int]]:
-    """The ranker, and the bytes of rows on each worker."""
-    triples = data.triples
-
-    def read_slice(index: int, count: int) -> Triples:
-        return triples.select(triples.users % count == index)
-
-    graph = distribute(client, {kind: data.names(kind) for kind in KINDS}, read_slice, keep_case=False)
-    held = client.gather(client.map(lambda shard: shard.__sizeof__(), graph.products.shards))
-    return Ranker(Resolver(graph.data, {}), graph.system(DAMPING), VARIANT, TOLERANCE), held
-
-
-def rows(data: Folksonomy) -> Iterator[list[str]]:
+def bulk_rows(data: Folksonomy) -> Iterator[list[str]]:
     ranker, pairs = FolkRank(data), draw_pairs(data, max(256, 3 * 10**9 // len(data)), real=True)
-    ranker.recommend_many(pairs[:64])
-    rate = len(pairs) / seconds(lambda: ranker.recommend_many(pairs))
-    size = sum(
-        array.nbytes for part in (ranker.model.graph.user_rows, ranker.model.graph.resource_rows) for array in part
-    )
-    yield ["threads, no cluster", f"{rate:,.0f}", "", duration(median_seconds(ranker.rank)), f"{size / 1e6:.0f} MB"]
+
+    def rate(client: Client | None) -> float:
+        ranker.recommend_many(pairs[:64], client=client)
+        return len(pairs) / median_seconds(lambda: ranker.recommend_many(pairs, client=client))
+
+    yield ["two threads, no cluster", f"{rate(None):,.0f}", ""]
     rates = []
     for workers in (1, 2):
         with local_cluster(workers) as cluster, Client(cluster) as client:
-            ranker.recommend_many(pairs[:64], client=client)
-            rates.append(len(pairs) / seconds(lambda: ranker.recommend_many(pairs, client=client)))
-            spread, held = spread_ranker(client, data)
-            solve, shares = median_seconds(spread.rank), " + ".join(f"{each / 1e6:.0f}" for each in held)
-        yield [
-            f"{workers} on Dask",
-            f"{rates[-1]:,.0f}",
-            f"{rates[-1] / rates[0]:.2f}x",
-            duration(solve),
-            f"{shares} MB",
-        ]
+            rates.append(rate(client))
+        yield [f"{workers} on Dask", f"{rates[-1]:,.0f}", f"{rates[-1] / rates[0]:.2f}x"]
+
+
+def spread(client: Client, data: Folksonomy, folder: Path) -> tuple[DistributedGraph, Ranker]:
+    """Files stand in for Neo4j, so that each worker reads only its own slice."""
+    count = len(client.nthreads())
+    for index in range(count):
+        np.save(folder / f"{index}.npy", data.triples.select(data.user_ids % count == index))
+    names = {kind: data.names(kind) for kind in KINDS}
+    graph = distribute(client, names, partial(read_slice, folder), keep_case=False)
+    return graph, Ranker(Resolver(graph.data, {}), graph.system(DAMPING), VARIANT, TOLERANCE)
+
+
+def read_slice(folder: Path, index: int, count: int) -> Triples:
+    return Triples(*np.load(folder / f"{index}.npy"))
+
+
+def peak_bytes() -> int:
+    """Not from getrusage, which starts at the peak of the parent."""
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024
+
+
+def spread_rows(data: Folksonomy) -> Iterator[list[object]]:
+    for workers in (1, 2, 4):
+        with local_cluster(workers) as cluster, Client(cluster) as client, tempfile.TemporaryDirectory() as folder:
+            spread(client, inputs.load("20k"), Path(folder))[1].rank()  # loads the kernels
+            idle = client.run(peak_bytes)
+            graph, ranker = spread(client, data, Path(folder))
+            solve = median_seconds(ranker.rank)
+            held = max(client.gather(client.map(lambda shard: shard.__sizeof__(), graph.products.shards)))
+            growth = max(peak - idle[worker] for worker, peak in client.run(peak_bytes).items())
+        yield [workers, duration(solve), f"{held / 1e6:.0f} MB", f"{growth / 1e6:.0f} MB"]
 
 
 def main() -> None:
-    header = ["workers", "queries a second", "against one worker", "one solve", "rows held"]
-    for name, data in inputs.chosen(__doc__, ["2M"]):
-        print_table(f"Dask, {name}", header, rows(data))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--bulk", default="2M", help="the data of the bulk work")
+    parser.add_argument("--spread", default="18M", help="the data whose rows the workers share")
+    given = parser.parse_args()
+    header = ["", "queries a second", "against one worker"]
+    print_table(f"Bulk work, {given.bulk}", header, bulk_rows(inputs.load(given.bulk)))
+    header = ["workers", "one solve", "the largest share of rows", "the most that a worker grew"]
+    print_table(f"Spread rows, {given.spread}", header, spread_rows(inputs.load(given.spread)))
 
 
 if __name__ == "__main__":
