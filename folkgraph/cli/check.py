@@ -17,8 +17,9 @@ def check(
     repair: Annotated[bool, typer.Option("--repair", help="Mend what is unambiguous.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Find broken and duplicate posts, orphans, odd names and missing constraints.
+    """Check the store's integrity.
 
+    It finds broken and duplicate posts, orphans, odd names and missing constraints.
     The exit code is 1 while a problem remains.
     """
     with connected() as graph:

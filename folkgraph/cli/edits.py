@@ -65,7 +65,7 @@ def remove(
 
 
 def clear(dry_run: DryRun = False, yes: Yes = False, as_json: AsJson = False) -> None:
-    """Remove everything that folkgraph put in the database, and nothing else."""
+    """Remove all that folkgraph stored, and nothing else."""
     if not (yes or dry_run):
         with connected() as graph:
             extent = graph.clear(dry_run=True)

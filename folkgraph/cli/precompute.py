@@ -25,8 +25,9 @@ def precompute(
     cluster: Cluster = None,
     as_json: AsJson = False,
 ) -> None:
-    """Store each user's and resource's best tags, for the Cypher query suggest_tags.
+    """Store lists of suggested tags for Cypher to read.
 
+    Each user and resource gets one, and the query suggest_tags adds two.
     An interrupted run is finished by running it again.
     """
     with client_of(cluster) as client, connected() as graph:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def status(as_json: AsJson = False) -> None:
-    """Count what is stored, and say whether the ranks are up to date."""
+    """Count what is stored, and say whether ranks are stale."""
     with connected() as graph:
         found = graph.status()
     document = asdict(found)

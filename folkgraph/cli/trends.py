@@ -30,7 +30,7 @@ def trends(
     as_json: AsJson = False,
     reading: Reading,
 ) -> None:
-    """Show what rose and what fell: overall, or within the topic of some seeds."""
+    """Show what rose and what fell, overall or in a topic."""
     from folkgraph.engine.documents import trends_document
 
     ranker = open_ranker(
