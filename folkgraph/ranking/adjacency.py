@@ -9,6 +9,8 @@ from folkgraph.data.names import Ids
 from folkgraph.ranking.graph import Graph, starts_of
 from folkgraph.ranking.kernels import building
 from folkgraph.ranking.kernels.building import Counts, Offsets
+from folkgraph.ranking.kernels.lanes import Floats
+from folkgraph.ranking.kernels.rows import Rows
 from folkgraph.ranking.threads import run_together
 from folkgraph.settings import KINDS
 
@@ -49,6 +51,9 @@ class Adjacency(NamedTuple):
         mirror = partial(building.copy_columns, resources, resource_ids, resource_cursors, columns, weights)
         run_together(mirror, all_but_the_largest_part)
         return cls(starts, columns, weights, index_of)
+
+    def as_rows(self, degrees: Floats) -> Rows:
+        return Rows(self.starts, self.columns.view(np.uint32), self.weights, degrees)
 
     def row(self, node: int) -> tuple[Ids, Counts]:
         """The neighbours of one of the solver's nodes in rising order, with their weights."""

@@ -8,7 +8,6 @@ import numpy as np
 from folkgraph.ranking.adjacency import Adjacency
 from folkgraph.ranking.exact import BestTags, Request
 from folkgraph.ranking.kernels import estimate, push
-from folkgraph.ranking.kernels.rows import Rows
 from folkgraph.ranking.preference import Preference
 from folkgraph.ranking.shelf import Arrays, Shelf
 from folkgraph.ranking.solver import spread
@@ -27,7 +26,7 @@ class LocalSolver:
         self._system, self._adjacency, self._tolerance, self._shelf = system, adjacency, tolerance, shelf
         degrees, return_chances = shelf("returns", self._degrees_and_return_chances)
         echo = 1 / (1 - system.damping**2 * return_chances)
-        rows = Rows(adjacency.starts, adjacency.columns, adjacency.weights, degrees)
+        rows = adjacency.as_rows(degrees)
         self._walk = estimate.Walk(rows, system.layout.users, echo, system.degree_of_a_kind, system.damping)
         self._backgrounds: dict[Over, Arrays] = {}
         self._of_thread = threading.local()
@@ -47,7 +46,7 @@ class LocalSolver:
         by_background = ascending[:wanted] if preference.evenly < 0 else ascending[-wanted:]
         bystanders = layout.users + np.concatenate([by_background, layout.tag_ids[:wanted]])
         return estimate.Question(
-            np.concatenate([self._adjacency.index_of[list(preference.seeds)], bystanders], dtype=np.int32),
+            np.concatenate([self._adjacency.index_of[list(preference.seeds)], bystanders]).astype(np.uint32),
             np.concatenate([list(preference.seeds.values()), np.zeros(len(bystanders))]),
             self._system.total_weight(Preference(preference.seeds), "tag"),
             background,
@@ -57,10 +56,10 @@ class LocalSolver:
         )
 
     def _degrees_and_return_chances(self) -> Arrays:
-        layout, (starts, columns, weights, index_of) = self._system.layout, self._adjacency
+        layout = self._system.layout
         degrees = np.empty(len(layout.degrees))
-        degrees[index_of] = layout.degrees
-        return degrees, push.return_chances(Rows(starts, columns, weights, degrees), layout.users, layout.inner)
+        degrees[self._adjacency.index_of] = layout.degrees
+        return degrees, push.return_chances(self._adjacency.as_rows(degrees), layout.users, layout.inner)
 
     def _background(self, over: Over) -> Arrays:
         """The tags' weights for an even preference, and the tags' ids in rising order of that."""

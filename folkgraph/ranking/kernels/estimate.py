@@ -10,7 +10,7 @@ from folkgraph.ranking.kernels.compiling import kernel
 from folkgraph.ranking.kernels.lanes import Floats
 from folkgraph.ranking.kernels.leaders import find_leaders
 from folkgraph.ranking.kernels.push import Frontier
-from folkgraph.ranking.kernels.rows import Rows
+from folkgraph.ranking.kernels.rows import Columns, Rows
 
 # For each round: the share of the seeds' weight that a push needs for each entry of a row, and the longest row to pull.
 ROUNDS = ((1e-5, 40_000), (2e-6, 100_000))
@@ -30,7 +30,7 @@ class Walk(NamedTuple):
 
 
 class Question(NamedTuple):
-    seeds: Ids  # nodes of the adjacency
+    seeds: Columns  # nodes of the adjacency
     weights: Floats
     on_tags: float  # the total that the tags get of those weights
     background: Floats  # by tag: its weight for an even preference

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from folkgraph.data.names import Ids
 from folkgraph.ranking.kernels.compiling import kernel
 from folkgraph.ranking.kernels.lanes import Floats, prefetch
-from folkgraph.ranking.kernels.rows import Rows
+from folkgraph.ranking.kernels.rows import Columns, Rows
 
 _AHEAD = 16
 
@@ -30,12 +30,12 @@ class Frontier(NamedTuple):
 
 
 @kernel
-def receive(frontier: Frontier, used: int, nodes: Ids, weights: NDArray[np.number], share: float) -> int:
+def receive(frontier: Frontier, used: int, nodes: Columns, weights: NDArray[np.number], share: float) -> int:
     """Add share · weight to each node's pending weight. Returns the number of slots in use."""
     slot_of, reached, lengths, pending, passed = frontier
     for entry in range(len(nodes)):
         prefetch(slot_of, nodes[min(entry + _AHEAD, len(nodes) - 1)])
-        node = np.uint32(nodes[entry])
+        node = nodes[entry]
         if slot_of[node] < 0:
             used += 1
             reached[used], lengths[used], pending[used], passed[used] = node, -slot_of[node], 0.0, 0.0
@@ -77,7 +77,7 @@ def pull(rows: Rows, frontier: Frontier, node: int) -> float:
     columns, weights = columns[starts[node] : starts[node + 1]], weights[starts[node] : starts[node + 1]]
     for entry in range(len(columns)):
         prefetch(slot_of, columns[min(entry + 4 * _AHEAD, len(columns) - 1)])
-        neighbour = np.uint32(columns[entry])
+        neighbour = columns[entry]
         if slot_of[neighbour] > 0:
             received += weights[entry] * pending[np.uint32(slot_of[neighbour])] / degrees[neighbour]
     return received
