@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from folkgraph.cli.confirming import Yes, confirm
+from folkgraph.cli.output import counted
 
 if TYPE_CHECKING:
     from folkgraph.engine.managed import Managed
@@ -52,7 +53,7 @@ def status(as_json: AsJson = False) -> None:
 
 @app.command()
 def env(as_json: AsJson = False) -> None:
-    """Print the NEO4J_* settings that reach the managed Neo4j, password included."""
+    """Print the NEO4J_* settings that reach it, with the password."""
     from folkgraph.cli.output import note, print_json
     from folkgraph.localdb.config import DATABASE
 
@@ -119,7 +120,7 @@ def _show_dump(done: str, way: str, file: Path, counts: "Counts", as_json: bool)
     if as_json:
         print_json({"file": str(file), **asdict(counts)})
     else:
-        print(visible(f"{done} the database, with {counts.assignments:,} assignments, {way} {file}."))
+        print(visible(f"{done} the database, with {counted(counts.assignments, 'assignment')}, {way} {file}."))
 
 
 def _own_uri() -> str | None:

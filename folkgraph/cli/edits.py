@@ -8,8 +8,7 @@ import typer
 from folkgraph.cli.confirming import Yes, confirm
 from folkgraph.cli.connecting import connected
 from folkgraph.cli.options import AsJson
-from folkgraph.cli.output import note, print_json, visible
-from folkgraph.cli.reading import counted as counted
+from folkgraph.cli.output import counted, note, print_json, visible
 
 if TYPE_CHECKING:
     from folkgraph.engine.edit_reports import RemovalReport

@@ -7,7 +7,7 @@ import typer
 
 from folkgraph.cli.connecting import connected
 from folkgraph.cli.options import AsJson
-from folkgraph.cli.output import print_json, visible
+from folkgraph.cli.output import counted, print_json, visible
 from folkgraph.errors import InputError
 
 
@@ -33,4 +33,4 @@ def export(
     if as_json:
         print_json({"file": str(file), "assignments": len(data)})
     else:
-        print(visible(f"Wrote {len(data):,} assignments to {file}."))
+        print(visible(f"Wrote {counted(len(data), 'assignment')} to {file}."))

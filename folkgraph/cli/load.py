@@ -9,7 +9,7 @@ import typer
 
 from folkgraph.cli.connecting import connected
 from folkgraph.cli.options import AsJson
-from folkgraph.cli.output import print_json, print_table, visible
+from folkgraph.cli.output import counted, print_json, print_table, visible
 from folkgraph.cli.rank import describe_ranking
 from folkgraph.cli.reading import Reading, describe, with_reading_options
 from folkgraph.errors import EmptyFileError
@@ -87,7 +87,8 @@ def _describe_load(loaded: "LoadReport") -> str:
         "rows skipped": loaded.rows_skipped,
         "removed": loaded.assignments_removed,
     }
-    added = f"Added {loaded.assignments_added:,} of {loaded.assignments_read:,} assignments in {loaded.seconds:.1f} s."
+    read = counted(loaded.assignments_read, "assignment")
+    added = f"Added {loaded.assignments_added:,} of {read} in {loaded.seconds:.1f} s."
     return " ".join([added, *(f"{what.capitalize()}: {number:,}." for what, number in others.items() if number)])
 
 

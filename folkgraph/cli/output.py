@@ -21,6 +21,10 @@ def visible(text: str, *, keep_newlines: bool = False) -> str:
     return pattern.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def note(text: str) -> None:
     print(visible(text, keep_newlines=True), file=sys.stderr)
 

@@ -7,7 +7,7 @@ import typer
 
 from folkgraph.cli.connecting import connected
 from folkgraph.cli.options import AsJson, Cluster, Damping, K, Tolerance
-from folkgraph.cli.output import note, print_json
+from folkgraph.cli.output import counted, note, print_json
 from folkgraph.cli.rank import Overwrite
 from folkgraph.cluster import client_of
 from folkgraph.settings import DAMPING, SUGGESTIONS, TOLERANCE
@@ -40,6 +40,7 @@ def precompute(
         print_json(asdict(report))
     else:
         print(
-            f"Stored up to {report.k:,} tags on each of {report.users:,} users and {report.resources:,} resources "
+            f"Stored up to {counted(report.k, 'tag')} on each of {counted(report.users, 'user')} and "
+            f"{counted(report.resources, 'resource')} "
             f"in {report.seconds:.1f} s, by the {report.method} method."
         )

@@ -12,7 +12,7 @@ import typer
 from folkgraph.cli.connecting import connected
 from folkgraph.cli.option_groups import with_option_group
 from folkgraph.cli.options import AsJson, Cluster, Damping, Tolerance
-from folkgraph.cli.output import note, print_json, visible
+from folkgraph.cli.output import counted, note, print_json, visible
 from folkgraph.cli.query import read_query
 from folkgraph.cli.ranker import parse_seconds
 from folkgraph.cluster import client_of
@@ -117,6 +117,7 @@ def _print(report: "RankReport", as_json: bool, prefix: str = "") -> None:
 
 def describe_ranking(report: "RankReport") -> str:
     return (
-        f"Ranked {report.users:,} users, {report.tags:,} tags and {report.resources:,} resources "
+        f"Ranked {counted(report.users, 'user')}, {counted(report.tags, 'tag')} and "
+        f"{counted(report.resources, 'resource')} "
         f"in {report.seconds:.1f} s, with an L1 error of at most {report.error_bound:.2g}."
     )

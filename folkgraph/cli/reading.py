@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from folkgraph.cli.option_groups import with_option_group
-from folkgraph.cli.output import note
+from folkgraph.cli.output import counted, note
 
 if TYPE_CHECKING:
     from folkgraph.data import FileReport, Folksonomy, Queries, ReadReport
@@ -93,7 +93,3 @@ def _left_out(file: "FileReport") -> list[str]:
         unit = file.unit + ("s" if skipped.count > 1 else "")
         lines.append(f"skipped {counted(skipped.count, 'row')} at {unit} {first}: {skipped.reason}")
     return lines
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

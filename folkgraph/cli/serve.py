@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from folkgraph.cli.options import Damping, Tolerance
-from folkgraph.cli.output import note, progress_bars
+from folkgraph.cli.output import counted, note, progress_bars
 from folkgraph.cli.ranker import VariantOption
 from folkgraph.errors import MissingExtraError
 from folkgraph.settings import DAMPING, TOLERANCE, VARIANT
@@ -42,6 +42,6 @@ def serve(
             app, url = create_app(live, tokens), server.url_of(listener)
             if not server.is_loopback(listener):
                 note(f"{host} is open to the network, and the token travels unencrypted. Put a TLS proxy in front.")
-            note(f"Serving {len(live.state.view.data):,} assignments. Ctrl+C stops.")
+            note(f"Serving {counted(len(live.state.view.data), 'assignment')}. Ctrl+C stops.")
             made_up = f"#token={tokens.write}\nToken: {tokens.write}" if tokens.made_up else ""
             server.run(app, listener, lambda: print(f"{url}{made_up}", flush=True))

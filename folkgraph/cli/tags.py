@@ -8,8 +8,7 @@ import typer
 from folkgraph.cli.connecting import connected
 from folkgraph.cli.edits import DryRun
 from folkgraph.cli.options import AsJson, K
-from folkgraph.cli.output import note, print_json, print_table, visible
-from folkgraph.cli.reading import counted as counted
+from folkgraph.cli.output import counted, note, print_json, print_table, visible
 
 app = typer.Typer(help="Find and merge tags that mean the same.", no_args_is_help=True)
 
