@@ -15,16 +15,19 @@ from scripts.benchmarks.timing import duration, print_table
 
 STEP = 10  # from the small size to the large
 
-Interfaces = dict[str, Callable[[Folksonomy, Path], Costs]]
+Interfaces = list[tuple[str, Callable[[Folksonomy, Path], Costs]]]
 Measured = dict[str, dict[str, Cost]]  # by interface, then by feature
 
 
 def measure(data: Folksonomy, interfaces: Interfaces) -> Measured:
+    measured: Measured = {}
     with tempfile.TemporaryDirectory(prefix="folkgraph-benchmark-") as folder:
         home = Path(folder, "home")
         os.environ["FOLKGRAPH_HOME"] = str(home)
         with temporary(ManagedServer(home)):
-            return {name: dict(interface(data, Path(folder))) for name, interface in interfaces.items()}
+            for name, costs in interfaces:
+                measured.setdefault(name, {}).update(costs(data, Path(folder)))
+    return measured
 
 
 def rows(small: list[dict[str, Cost]], large: list[dict[str, Cost]]) -> Iterator[list[str]]:
@@ -38,7 +41,7 @@ def rows(small: list[dict[str, Cost]], large: list[dict[str, Cost]]) -> Iterator
 def report(interfaces: Interfaces, shapes: list[str], size: int) -> None:
     small, large = ([measure(SHAPES[shape](each), interfaces) for shape in shapes] for each in (size // STEP, size))
     header = [f"{shapes[0]}, a tenth", *shapes, "growth", "memory"]
-    for name in interfaces:
+    for name in small[0]:
         table = rows([each[name] for each in small], [each[name] for each in large])
         print_table(f"{name}, {size:,} assignments", ["", *header], table)
 

@@ -43,6 +43,12 @@ def in_this_process(features: dict[str, Callable[[], object]]) -> Costs:
         yield name, Cost(first if first > 1 else median_seconds(work, budget=0.05), growth)
 
 
+def as_processes(commands: dict[str, list]) -> Costs:
+    """One run of each, with the peak memory of Python."""
+    for name, arguments in commands.items():
+        yield name, Cost(*run_measured([sys.executable, "-m", "folkgraph", *arguments]))
+
+
 def busiest(data: Folksonomy) -> dict[str, str]:
     degrees = FolkRank(data).degrees()
     return {kind: degrees.top(kind, 1)[0].name for kind in KINDS}
@@ -76,7 +82,7 @@ def in_python(data: Folksonomy, folder: Path) -> Costs:
 
 
 def on_the_command_line(data: Folksonomy, folder: Path) -> Costs:
-    """Whole processes, with the peak memory of Python. It leaves the data loaded, ranked, precomputed and trained."""
+    """It leaves the data loaded, ranked, precomputed and trained."""
     (user, resource), *_ = pairs = draw_pairs(data, BULK, real=True)
     file, batch, query, dump = (folder / name for name in ("tags.csv", "batch.csv", "own.cypher", "neo4j.dump"))
     write(data, file)
@@ -109,8 +115,11 @@ def on_the_command_line(data: Folksonomy, folder: Path) -> Costs:
         "`check`": ["check"],
         "`export`": ["export", folder / "exported.parquet"],
     }
-    for name, arguments in commands.items():
-        yield name, Cost(*run_measured([sys.executable, "-m", "folkgraph", *arguments]))
+    yield from as_processes(commands)
+
+
+def clearing(data: Folksonomy, folder: Path) -> Costs:
+    yield from as_processes({"`clear`": ["clear", "--yes"]})
 
 
 def in_cypher(data: Folksonomy, folder: Path) -> Costs:
@@ -173,10 +182,12 @@ def over_http(data: Folksonomy, folder: Path) -> Costs:
                 yield name, Cost(taken, psutil.Process(server.pid).memory_info().rss)
 
 
-WITH_NEO4J = {
-    "The command line": on_the_command_line,
-    "Cypher": in_cypher,
-    "Python, with Neo4j": in_python_with_neo4j,
-    "HTTP": over_http,
-}
-WITHOUT_NEO4J = {"Python": in_python}
+# In order: each works on the database that the ones before it leave.
+WITH_NEO4J = [
+    ("The command line", on_the_command_line),
+    ("Cypher", in_cypher),
+    ("Python with Neo4j", in_python_with_neo4j),
+    ("HTTP", over_http),
+    ("The command line", clearing),
+]
+WITHOUT_NEO4J = [("Python", in_python)]
