@@ -23,7 +23,7 @@ from folkgraph.data.times import NO_TIME
 from folkgraph.errors import InputError
 from folkgraph.settings import KINDS
 
-_ROWS = 250_000
+_ROWS = 65_536
 _SUFFIXES = {"": "csv", ".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet"}
 _PARQUET_VERSION = {"folkgraph.format": "1"}
 
