@@ -16,6 +16,7 @@ from folkgraph.settings import Kind
 
 Ids = NDArray[np.int32]
 Mask = NDArray[np.bool_]
+Arrays = Sequence[NDArray[Any]]
 
 
 def normalise(name: str, kind: Kind, *, keep_case: bool = False) -> str:

@@ -4,16 +4,14 @@ import json
 import shutil
 import tempfile
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Arrays = Sequence[NDArray[Any]]
+from folkgraph.data.names import Arrays
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ import numpy as np
 import pyarrow as pa
 
 from folkgraph.data import Folksonomy, Names
-from folkgraph.data.names import offsets_and_bytes
-from folkgraph.engine.array_files import ArrayFiles, Arrays
+from folkgraph.data.names import Arrays, offsets_and_bytes
+from folkgraph.engine.array_files import ArrayFiles
 from folkgraph.progress import Progress
 from folkgraph.settings import KINDS, home
 from folkgraph.store.database import Database

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from folkgraph.data import Folksonomy
+from folkgraph.data.names import Arrays
 from folkgraph.data.triples import Triples
 from folkgraph.ranking.kernels import building
 from folkgraph.ranking.kernels.building import Nodes, Offsets
 from folkgraph.ranking.kernels.lanes import Floats
 from folkgraph.ranking.kernels.rows import Rows
 from folkgraph.ranking.layout import Layout, Tally
-from folkgraph.ranking.shelf import Arrays
 from folkgraph.ranking.threads import run_together
 
 

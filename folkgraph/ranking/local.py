@@ -5,11 +5,12 @@ from functools import partial
 
 import numpy as np
 
+from folkgraph.data.names import Arrays
 from folkgraph.ranking.adjacency import Adjacency
 from folkgraph.ranking.exact import BestTags, Request
 from folkgraph.ranking.kernels import estimate, push
 from folkgraph.ranking.preference import Preference
-from folkgraph.ranking.shelf import Arrays, Shelf
+from folkgraph.ranking.shelf import Shelf
 from folkgraph.ranking.solver import spread
 from folkgraph.ranking.system import Over, System
 from folkgraph.settings import KINDS

@@ -1,11 +1,8 @@
 """Where a ranker keeps the arrays that it derives from its data."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable
 
-from numpy.typing import NDArray
-
-Arrays = Sequence[NDArray[Any]]
+from folkgraph.data.names import Arrays
 
 # Given a name and a way to compute some arrays, it returns those arrays. A snapshot's shelf has them from last time.
 Shelf = Callable[[str, Callable[[], Arrays]], Arrays]
