@@ -23,7 +23,8 @@ SUMMARY = pytest.StashKey[list[str]]()
 
 
 def pytest_configure(config):
-    config.stash[SUMMARY] = []
+    # A worker of pytest-xdist hands its `workeroutput` to the process that prints.
+    config.stash[SUMMARY] = getattr(config, "workeroutput", {}).setdefault("summary", [])
     # Fixtures of a wider scope run before `isolated_settings`.
     for name in _neo4j_settings():
         del os.environ[name]
@@ -31,8 +32,13 @@ def pytest_configure(config):
     os.environ.setdefault("JAVA_TOOL_OPTIONS", servers.QUICK_JAVA)
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_testnodedown(node):
+    node.config.stash[SUMMARY].extend(getattr(node, "workeroutput", {}).get("summary", []))
+
+
 def pytest_terminal_summary(terminalreporter, config):
-    for line in config.stash[SUMMARY]:
+    for line in dict.fromkeys(config.stash[SUMMARY]):
         terminalreporter.write_line(line)
 
 
