@@ -71,8 +71,12 @@ def measure(file: Path, size: int) -> Iterator[Row]:
             yield command("`load --no-rank` over Bolt", ["load", file, "--no-rank"], server, address, peer)
             check_count(address, size)
     with temporary(ManagedServer(file.parent / "managed")) as server:
-        yield command("`load --no-rank`, managed, with its start", ["load", file, "--no-rank"], server, None, peer)
+        options = ["--no-rank"] if peer else []  # with no peer, what matters is the peak memory of both steps
+        step = f"`{' '.join(['load', *options])}`, managed, with its start"
+        yield command(step, ["load", file, *options], server, None, peer)
         check_count(server.start(), size)
+        stored = sum(path.stat().st_size for path in (server.folder / "data" / "databases").rglob("*"))
+        yield "the store, with its indexes", "", "", f"{stored / size:.0f} bytes for each assignment"
         if peer is not None:
             yield command("the same again, adding nothing", ["load", file, "--no-rank"], server)
         yield command("`rank`, the first time", ["rank"], server)
