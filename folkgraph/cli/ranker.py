@@ -1,13 +1,16 @@
 """The ranker that a command works with: over the database, or over `--data FILE`."""
 
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from folkgraph.cli.connecting import connected
+from folkgraph.cli.option_groups import with_option_group
+from folkgraph.cli.options import Damping, Tolerance
 from folkgraph.cli.reading import Reading
-from folkgraph.settings import VARIANT, Variant
+from folkgraph.settings import DAMPING, TOLERANCE, VARIANT, Variant
 
 if TYPE_CHECKING:
     from folkgraph.ranking import FolkRank
@@ -24,29 +27,34 @@ def parse_seconds(text: str | float) -> float:
 
 
 Data = Annotated[Path | None, typer.Option("--data", metavar="FILE", help="Work from a file, with no database.")]
-MaxAge = Annotated[
-    float,
-    typer.Option(
-        parser=parse_seconds, metavar="AGE", help="Accept a snapshot this old, such as 90 or 10m, after writes."
-    ),
-]
 VariantOption = Annotated[Variant, typer.Option("--variant", help="What is subtracted from the seeded ranking.")]
 
 
-def open_ranker(
-    data: Path | None,
-    reading: Reading,
-    *,
-    damping: float,
-    tolerance: float,
-    variant: Variant = VARIANT,
-    max_age: float = 0,
-    times: bool = False,
-) -> "FolkRank":
-    if data is None:
-        with connected() as graph:
-            return graph.ranker(damping=damping, variant=variant, tolerance=tolerance, max_age=max_age, times=times)
-    folksonomy = reading.read(data)
-    from folkgraph.ranking import FolkRank
+@dataclass(frozen=True)
+class RankerOptions:
+    variant: VariantOption = VARIANT
+    damping: Damping = DAMPING
+    tolerance: Tolerance = TOLERANCE
+    data: Data = None
+    max_age: Annotated[
+        float,
+        typer.Option(
+            parser=parse_seconds, metavar="AGE", help="Accept a snapshot this old, such as 90 or 10m, after writes."
+        ),
+    ] = 0
 
-    return FolkRank(folksonomy, damping, variant, tolerance)
+    @property
+    def solver(self) -> dict[str, Any]:
+        return {"damping": self.damping, "variant": self.variant, "tolerance": self.tolerance}
+
+    def open(self, reading: Reading, *, times: bool = False) -> "FolkRank":
+        if self.data is None:
+            with connected() as graph:
+                return graph.ranker(max_age=self.max_age, times=times, **self.solver)
+        folksonomy = reading.read(self.data)
+        from folkgraph.ranking import FolkRank
+
+        return FolkRank(folksonomy, **self.solver)
+
+
+with_ranker_options = with_option_group("options", RankerOptions)

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from folkgraph.cli.options import AsJson, Cluster, Damping, Explain, K, Tolerance, checked
+from folkgraph.cli.options import AsJson, Cluster, Explain, K, checked
 from folkgraph.cli.output import note, print_json, progress_bars, visible
-from folkgraph.cli.ranker import Data, MaxAge, VariantOption, open_ranker
+from folkgraph.cli.ranker import RankerOptions, with_ranker_options
 from folkgraph.cli.rankings import print_explanations, print_rankings
 from folkgraph.cli.reading import Reading, with_reading_options
 from folkgraph.cluster import client_of
 from folkgraph.methods.names import DEFAULT, LEARNED, METHODS, USING_TIMES, VARIANT_OF, check_method
-from folkgraph.settings import DAMPING, TOLERANCE, VARIANT
+from folkgraph.settings import VARIANT
 
 if TYPE_CHECKING:
     from datetime import datetime
@@ -29,7 +29,9 @@ _APPROXIMATE = "This is approximate: --fast looks only at the neighbourhood of t
 
 
 @with_reading_options
+@with_ranker_options
 def recommend(
+    *,
     user: Annotated[str | None, typer.Option(metavar="NAME", help="Who is tagging.")] = None,
     resource: Annotated[str | None, typer.Option(metavar="NAME", help="What is tagged, by name or title.")] = None,
     tag: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A tag typed so far. Repeatable.")] = None,
@@ -48,14 +50,9 @@ def recommend(
         bool, typer.Option("--fast", help="Approximate, at a cost that the graph's size leaves alone.")
     ] = False,
     explain: Explain = False,
-    variant: VariantOption = VARIANT,
-    damping: Damping = DAMPING,
-    tolerance: Tolerance = TOLERANCE,
-    data: Data = None,
-    max_age: MaxAge = 0,
+    options: RankerOptions,
     cluster: Cluster = None,
     as_json: AsJson = False,
-    *,
     reading: Reading,
 ) -> None:
     """Suggest tags for a user and a resource, new ones included."""
@@ -70,7 +67,7 @@ def recommend(
         raise typer.BadParameter("--explain takes exact solves, so it does not go with --fast.")
     if (fast or explain) and method not in VARIANT_OF:
         raise typer.BadParameter(f"--fast and --explain go only with the methods {', '.join(VARIANT_OF)}.")
-    if variant != VARIANT and method != DEFAULT:
+    if options.variant != VARIANT and method != DEFAULT:
         raise typer.BadParameter("--variant chooses the kind of folkrank, so it does not go with another --method.")
     from folkgraph.data.lookup import resources_called
     from folkgraph.engine.training import recommender_for, saved_model
@@ -78,10 +75,7 @@ def recommend(
     queries, moment = reading.read_queries(batch) if batch else None, _moment(time, reading)
     if method == LEARNED:
         saved_model()  # fail before a server starts
-    times = method in USING_TIMES
-    ranker = open_ranker(
-        data, reading, damping=damping, tolerance=tolerance, variant=variant, max_age=max_age, times=times
-    )
+    ranker = options.open(reading, times=method in USING_TIMES)
     recommender = recommender_for(method, ranker)
     if fast:
         note(_APPROXIMATE)

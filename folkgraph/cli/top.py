@@ -7,7 +7,7 @@ import typer
 from folkgraph.cli.connecting import connected
 from folkgraph.cli.options import AsJson, Damping, K, Kinds, Tolerance, chosen_kinds
 from folkgraph.cli.output import note, print_json
-from folkgraph.cli.ranker import Data, open_ranker
+from folkgraph.cli.ranker import Data, RankerOptions
 from folkgraph.cli.rankings import print_rankings
 from folkgraph.cli.reading import Reading, with_reading_options
 from folkgraph.settings import DAMPING, TOLERANCE
@@ -35,7 +35,7 @@ def top(
     if not data and (damping, tolerance) != (DAMPING, TOLERANCE):
         raise typer.BadParameter("--damping and --tolerance go with --data. Stored ranks get theirs from `rank`.")
     if data:
-        ranking = open_ranker(data, reading, damping=damping, tolerance=tolerance).rank()
+        ranking = RankerOptions(damping=damping, tolerance=tolerance, data=data).open(reading).rank()
         document = titled_document(ranking.data, {kind: ranking.top(kind, k) for kind in chosen_kinds(kinds)})
     else:
         with connected() as graph:

@@ -7,14 +7,14 @@ import typer
 
 from folkgraph.cli.connecting import connected
 from folkgraph.cli.lists import Lists, with_list_options
-from folkgraph.cli.options import AsJson, Cluster, Damping, Explain, Tolerance, checked, chosen_kinds
+from folkgraph.cli.options import AsJson, Cluster, Explain, checked, chosen_kinds
 from folkgraph.cli.output import note, print_json, print_table
-from folkgraph.cli.ranker import Data, MaxAge, VariantOption, open_ranker
+from folkgraph.cli.ranker import RankerOptions, with_ranker_options
 from folkgraph.cli.rankings import print_explanations, print_rankings
 from folkgraph.cli.reading import Reading, with_reading_options
 from folkgraph.cli.seeds import Seeds, with_seed_options
 from folkgraph.cluster import client_of
-from folkgraph.settings import DAMPING, TOLERANCE, TOPIC_NODES, VARIANT, Kind, check_topic_name
+from folkgraph.settings import TOPIC_NODES, Kind, check_topic_name
 
 if TYPE_CHECKING:
     from folkgraph.ranking import Ranker, Ranking
@@ -23,6 +23,7 @@ _topic_name = checked(check_topic_name)
 
 
 @with_reading_options
+@with_ranker_options
 @with_list_options
 @with_seed_options
 def topic(
@@ -40,17 +41,13 @@ def topic(
     drop: Annotated[
         str | None, typer.Option(metavar="NAME", callback=_topic_name, help="Remove a saved topic.")
     ] = None,
-    variant: VariantOption = VARIANT,
-    damping: Damping = DAMPING,
-    tolerance: Tolerance = TOLERANCE,
-    data: Data = None,
-    max_age: MaxAge = 0,
+    options: RankerOptions,
     cluster: Cluster = None,
     as_json: AsJson = False,
     reading: Reading,
 ) -> None:
     """Rank users, tags and resources for any mix of seeds."""
-    if data and (save or drop):
+    if options.data and (save or drop):
         raise typer.BadParameter("Topics are saved in the database, so --save and --drop do not go with --data.")
     if save_all and not save:
         raise typer.BadParameter("--all goes with --save NAME.")
@@ -59,13 +56,12 @@ def topic(
         return
     if not seeds:
         raise typer.BadParameter("There are no seeds. Give at least one --tag, --user or --resource, or a --title.")
-    if cluster and (data or explain or lists.new_to):
+    if cluster and (options.data or explain or lists.new_to):
         raise typer.BadParameter(
             "--data, --explain and --new-to need the edges here, so they do not go with --cluster."
         )
     from folkgraph.engine.documents import topic_document
 
-    settings: dict[str, Any] = {"damping": damping, "variant": variant, "tolerance": tolerance}
     document: dict[str, Any] = {}
 
     def solve(ranker: "Ranker") -> "Ranking":
@@ -75,13 +71,13 @@ def topic(
 
     if save:
         with client_of(cluster) as client, connected() as graph:
-            graph.save_topic_from(save, solve, keep=None if save_all else TOPIC_NODES, client=client, **settings)
+            graph.save_topic_from(save, solve, keep=None if save_all else TOPIC_NODES, client=client, **options.solver)
         note(f"Saved as folkrank_{save}. Read it with `folkgraph top --topic {save}`; `rank` refreshes it.")
     elif cluster:
         with client_of(cluster) as client, connected() as graph:
-            solve(graph.spread_ranker(client, **settings))
+            solve(graph.spread_ranker(client, **options.solver))
     else:
-        solve(open_ranker(data, reading, max_age=max_age, **settings))
+        solve(options.open(reading))
     if as_json:
         print_json(document)
     else:

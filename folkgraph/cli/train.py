@@ -7,9 +7,8 @@ import typer
 
 from folkgraph.cli.options import AsJson
 from folkgraph.cli.output import note, print_json, progress_bars
-from folkgraph.cli.ranker import Data, open_ranker
+from folkgraph.cli.ranker import Data, RankerOptions
 from folkgraph.cli.reading import Reading, with_reading_options
-from folkgraph.settings import DAMPING, TOLERANCE
 
 
 @with_reading_options
@@ -28,7 +27,7 @@ def train(
     from folkgraph.methods.model_file import require_lightgbm
 
     require_lightgbm()  # before a server starts
-    ranker = open_ranker(data, reading, damping=DAMPING, tolerance=TOLERANCE, times=True)
+    ranker = RankerOptions(data=data).open(reading, times=True)
     with progress_bars() as progress:
         report = train_on(ranker, seed=seed, progress=progress)
     if as_json:

@@ -5,16 +5,16 @@ from typing import Annotated
 
 import typer
 
-from folkgraph.cli.options import AsJson, Damping, K, Only, Tolerance, chosen_kinds
+from folkgraph.cli.options import AsJson, K, Only, chosen_kinds
 from folkgraph.cli.output import print_json
-from folkgraph.cli.ranker import Data, MaxAge, VariantOption, open_ranker
+from folkgraph.cli.ranker import RankerOptions, with_ranker_options
 from folkgraph.cli.rankings import print_entries
 from folkgraph.cli.reading import Reading, with_reading_options
 from folkgraph.cli.seeds import Seeds, with_seed_options
-from folkgraph.settings import DAMPING, TOLERANCE, VARIANT
 
 
 @with_reading_options
+@with_ranker_options
 @with_seed_options
 def trends(
     *,
@@ -22,20 +22,14 @@ def trends(
     seeds: Seeds,
     k: K = 10,
     only: Only = None,
-    variant: VariantOption = VARIANT,
-    damping: Damping = DAMPING,
-    tolerance: Tolerance = TOLERANCE,
-    data: Data = None,
-    max_age: MaxAge = 0,
+    options: RankerOptions,
     as_json: AsJson = False,
     reading: Reading,
 ) -> None:
     """Show what rose and what fell, overall or in a topic."""
     from folkgraph.engine.documents import trends_document
 
-    ranker = open_ranker(
-        data, reading, damping=damping, tolerance=tolerance, variant=variant, max_age=max_age, times=True
-    )
+    ranker = options.open(reading, times=True)
     found = ranker.trends(since, ranker.topic(**seeds.arguments(ranker.data)) if seeds else None)
     document = trends_document(found, chosen_kinds(only), k)
     if as_json:
