@@ -42,7 +42,10 @@ def add_routes(app: FastAPI, service: Service) -> None:
             return await service.computed(service.analyses, lambda view: _explained(view, query, asked.k))
         state = service.live.state
         queue = service.suggestions if asked.method == DEFAULT else service.other_methods
-        return answer(await queue.run_combined(_Block(state.view, asked.method, asked.k, asked.fast), query), state)
+        block = _Block(state.view, asked.method, asked.k, asked.fast)
+        # Fast queries share no work, so a block would only keep them from the other threads.
+        found = queue.run(lambda: block([query])[0]) if asked.fast else queue.run_combined(block, query)
+        return answer(await found, state)
 
     @app.post(
         "/api/recommend/batch", response_model=answers.Recommendations, responses=problems(400, 401, 413, 422, 429)
