@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from folkgraph.cluster import keeping
 from folkgraph.data import Folksonomy, read_queries, splits
 from folkgraph.data.options import StrPath
 from folkgraph.data.splits import Split
@@ -62,8 +63,9 @@ def evaluate(
             exchange.save_split(part, save_split)
         ranker = FolkRank(part.training, damping)
         ranker.recommend_many([(part.users[0], None)] * 2)  # so that no method's time includes loading the kernels
-        for name, method in ({DEFAULT: method_called(DEFAULT)} | listed).items():
-            compete(name, method, part, ranker, outcomes[name], client, progress)
+        with keeping(client) as workers:
+            for name, method in ({DEFAULT: method_called(DEFAULT)} | listed).items():
+                compete(name, method, part, ranker, outcomes[name], workers, progress)
         users += part.users
         known.append(part.training.resources.find_all(part.resources) >= 0)
     is_known = np.concatenate(known)

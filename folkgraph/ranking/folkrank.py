@@ -62,10 +62,20 @@ class FolkRank(Ranker):
         graph = Graph.from_arrays(shelf("graph", lambda: Graph.of(data).arrays()))
         self.model = Model(graph, damping, tolerance, shelf)
         super().__init__(Resolver(data, aliases or {}), self.model.system, variant, tolerance)
+        self.for_bulk = self._without_assignments()
 
     def _set_solver(self, damping: float, tolerance: float) -> None:
         self.model = Model(self.model.graph, damping, tolerance, self.model.shelf)
         self.system, self.tolerance = self.model.system, tolerance
+        self.for_bulk = self._without_assignments()
+
+    def _without_assignments(self) -> "FolkRank":
+        """The graph and the names: half as much to send to a worker. Rankers of other variants share it."""
+        twin, data = copy(self), self.data
+        vars(twin).pop("for_bulk", None)
+        twin.data = Folksonomy.of_names(data.users, data.tags, data.resources, data.keep_case)
+        twin.resolver = Resolver(twin.data, self.resolver.aliases)
+        return twin
 
     def adjacency(self) -> "csr_array[np.int32]":
         """The symmetric matrix W over users, then tags, then resources, each in the order of their names."""
@@ -139,19 +149,13 @@ class FolkRank(Ranker):
         With a Dask `client`, its workers do the work.
         """
         check_k(k)
-        work = partial(FolkRank._recommend_block, k=k, fast=fast)
-        results = in_bulk(work, self.without_assignments(), map(Query.of, queries), client)
+        work = partial(FolkRank._recommend_block, variant=self.variant, k=k, fast=fast)
+        results = in_bulk(work, self.for_bulk, map(Query.of, queries), client)
         return list(results) if isinstance(queries, Sequence) else results
 
-    def without_assignments(self) -> "FolkRank":
-        """The graph and the names: all that recommendations need, and half as much to send to a worker."""
-        twin, data = copy(self), self.data
-        twin.data = Folksonomy.of_names(data.users, data.tags, data.resources, data.keep_case)
-        twin.resolver = Resolver(twin.data, self.resolver.aliases)
-        return twin
-
-    def _recommend_block(self, queries: list[Query], *, k: int, fast: bool) -> list[Recommendation]:
-        return self._recommend([self.resolver.query(query) for query in queries], k=k, fast=fast, serial=True)
+    def _recommend_block(self, queries: list[Query], *, variant: Variant, k: int, fast: bool) -> list[Recommendation]:
+        resolved = [self.resolver.query(query) for query in queries]
+        return self.using(variant)._recommend(resolved, k=k, fast=fast, serial=True)
 
     def _recommend(self, queries: list[Resolved], *, k: int, fast: bool, serial: bool) -> list[Recommendation]:
         requests = [

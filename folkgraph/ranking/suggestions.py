@@ -17,7 +17,7 @@ def suggestions(
 ) -> Iterator[list[Scored]]:
     """Each node's best tags by its own share of the `paper` score: |K| (π − m_V) / (|V| + |U| + |R|). It streams."""
     nodes = ((kind, id_) for kind, some in ids.items() for id_ in some)
-    return in_bulk(partial(_lists, k=k, fast=fast), ranker.without_assignments(), nodes, client)
+    return in_bulk(partial(_lists, k=k, fast=fast), ranker.for_bulk, nodes, client)
 
 
 def _lists(ranker: FolkRank, nodes: list[tuple[Kind, int]], *, k: int, fast: bool) -> list[list[Scored]]:

@@ -11,6 +11,7 @@ import numpy as np
 from distributed import Client
 
 from folkgraph import FolkRank, Folksonomy
+from folkgraph.cluster import keeping
 from folkgraph.data.triples import Triples
 from folkgraph.ranking.distributed import DistributedGraph, distribute
 from folkgraph.ranking.ranker import Ranker
@@ -25,16 +26,17 @@ from tests.clusters import local_cluster
 def bulk_rows(data: Folksonomy) -> Iterator[list[str]]:
     ranker, pairs = FolkRank(data), draw_pairs(data, max(256, 3 * 10**9 // len(data)), real=True)
 
-    def rate(client: Client | None) -> float:
+    def rate(client: object) -> float:
         ranker.recommend_many(pairs[:64], client=client)
         return len(pairs) / median_seconds(lambda: ranker.recommend_many(pairs, client=client))
 
-    yield ["two threads, no cluster", f"{rate(None):,.0f}", ""]
+    yield ["two threads, no cluster", f"{rate(None):,.0f}", "", "", ""]
     rates = []
     for workers in (1, 2):
-        with local_cluster(workers) as cluster, Client(cluster) as client:
-            rates.append(rate(client))
-        yield [f"{workers} on Dask", f"{rates[-1]:,.0f}", f"{rates[-1] / rates[0]:.2f}x"]
+        with local_cluster(workers) as cluster, Client(cluster) as client, keeping(client) as holding:
+            rates.append((rate(client), rate(holding)))
+        leads = ((f"{now:,.0f}", f"{now / one:.2f}x") for now, one in zip(rates[-1], rates[0], strict=True))
+        yield [f"{workers} on Dask", *(cell for lead in leads for cell in lead)]
 
 
 def spread(client: Client, data: Folksonomy, folder: Path) -> tuple[DistributedGraph, Ranker]:
@@ -73,7 +75,7 @@ def main() -> None:
     parser.add_argument("--bulk", default="2M", help="the data of the bulk work")
     parser.add_argument("--spread", default="18M", help="the data whose rows the workers share")
     given = parser.parse_args()
-    header = ["", "queries a second", "against one worker"]
+    header = ["", "queries a second", "against one worker", "once they hold the graph", "against one worker"]
     print_table(f"Bulk work, {given.bulk}", header, bulk_rows(inputs.load(given.bulk)))
     header = ["workers", "one solve", "the largest share of rows", "the most that a worker grew"]
     print_table(f"Spread rows, {given.spread}", header, spread_rows(inputs.load(given.spread)))

@@ -4,7 +4,7 @@ import socket
 import pytest
 from distributed import Client
 
-from folkgraph import FolkGraphError, FolkRank, cluster
+from folkgraph import FolkGraphError, FolkRank, cluster, evaluate
 from folkgraph.cluster import clients
 from folkgraph.ranking.suggestions import suggestions
 from tests.clusters import kill_a_worker, local_cluster
@@ -78,3 +78,14 @@ def test_a_cluster_that_cannot_work_says_why(monkeypatch):
     monkeypatch.setitem(__import__("sys").modules, "distributed", None)
     with pytest.raises(FolkGraphError, match=r"\.\[cluster\]"), cluster.client_of(address):
         pass
+
+
+def test_an_evaluation_sends_its_graph_once_and_leaves_nothing_behind(client, monkeypatch):
+    sent, register = [], client.register_plugin
+    monkeypatch.setattr(client, "register_plugin", lambda plugin, name: sent.append(register(plugin, name=name)))
+    methods = ["folkrank", "folkrank-per-kind", "adapted-pagerank"]
+    there, here = (evaluate(folksonomy(lopsided()), methods, client=where).methods for where in (client, None))
+    assert [there[name]["map"] for name in methods] == [here[name]["map"] for name in methods]
+    assert len(sent) == 1
+    plugins = client.run(lambda dask_worker: [name for name in dask_worker.plugins if "folkgraph" in name])
+    assert not any(plugins.values())
