@@ -17,7 +17,7 @@ from folkgraph.store.posts import Rows, batch_parameters, batches, merge_posts
 from folkgraph.store.state import count, prepare
 from folkgraph.store.statements import statement
 
-BATCH_SIZE = 10_000  # assignments or names in a transaction; two such fit a 512 MB heap many times over
+BATCH_SIZE = 2_500  # assignments or names in a transaction; with more, the server spends longer collecting garbage
 # Reading a stored assignment costs a small part of merging one, so comparing pays up to this ratio of sizes.
 _COMPARE_UP_TO = 10
 
