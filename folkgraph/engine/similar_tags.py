@@ -22,6 +22,7 @@ _TYPO_RARITY = 3  # a typo is this many times rarer than its word, unless both a
 _COMPARED_BY_USE = 2_000  # the most used tags
 _SHARED_RESOURCES = 3
 _SAME_USE = 0.5
+_ENTRIES_AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -127,6 +128,15 @@ class _Usage:
     def likeness(self, pairs: list[Pair]) -> NDArray[np.float64]:
         """The cosine of two tags' counts on resources, times the share of the rarer one's posts that lack the other."""
         rare, common = (np.array(tags, np.int64) for tags in zip(*pairs, strict=True))
-        products: NDArray[np.float64] = self._resources[rare].multiply(self._resources[common]).sum(axis=1)
-        together: NDArray[np.float64] = self._posts[rare].multiply(self._posts[common]).sum(axis=1)
+        products, together = (_row_products(table, rare, common) for table in (self._resources, self._posts))
         return np.asarray(products / (self._norms[rare] * self._norms[common]) * (1 - together / self._counts[rare]))
+
+
+def _row_products(
+    table: "sparse.csr_array[np.float64]", rows: NDArray[np.int64], others: NDArray[np.int64]
+) -> NDArray[np.float64]:
+    """The dot product of each pair of rows. Each pair copies its rows, so only some are taken at a time."""
+    lengths = np.diff(table.indptr).astype(np.int64)
+    cuts = np.flatnonzero(np.diff(np.cumsum(lengths[rows] + lengths[others]) // _ENTRIES_AT_ONCE)) + 1
+    parts = zip(np.split(rows, cuts), np.split(others, cuts), strict=True)
+    return np.concatenate([table[some].multiply(table[their]).sum(axis=1) for some, their in parts])

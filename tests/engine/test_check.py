@@ -1,3 +1,5 @@
+import pytest
+
 from folkgraph.engine.similar_tags import similar_tags
 from tests.folksonomies import folksonomy
 from tests.store.stores import add_post, stored_triples
@@ -76,7 +78,10 @@ def test_what_is_ambiguous_or_not_ours_is_left(graph, cypher):
     assert cypher(contents) == before
 
 
-def test_similar_tags_by_spelling_and_by_use():
+@pytest.mark.parametrize("entries_at_once", [7, 10**6])
+def test_similar_tags_by_spelling_and_by_use(monkeypatch, entries_at_once):
+    monkeypatch.setattr("folkgraph.engine.similar_tags._ENTRIES_AT_ONCE", entries_at_once)
+
     def uses(tag, count, resources=None):
         return [(f"{tag}-{i}", tag, f"{resources or tag}-{i}") for i in range(count)]
 
