@@ -23,7 +23,7 @@ from scripts.benchmarks.timing import duration, median_seconds, print_table
 from tests.engine.stored_lists import overlap
 
 HEAP_MB = 512
-PRECOMPUTE_UP_TO = 200_000  # assignments; the benchmark `features` times it on larger data
+PRECOMPUTE_UP_TO = 200_000  # assignments
 MATCH = "MATCH (u:User)-[:POSTED]->(p:Post)-[:ON]->(r:Resource), (p)-[a:TAGGED]->(t:Tag) "
 QUERIES = {
     "a plain query": MATCH + "RETURN u AS user, t AS tag, r AS resource, a.at AS at, r.title AS title",
