@@ -35,9 +35,10 @@ def test_a_spread_graph_agrees_with_the_oracle(client, shape):
     assert (graph.assignments, graph.digest) == (len(set(rows)), folksonomy(rows).triples.digest())
 
 
-def test_each_worker_holds_its_share_of_the_edges(client):
+def test_each_worker_holds_its_share_of_the_edges_and_one_may_die(client):
     rows = [row for seed in range(6) for row in lopsided(seed, prefix=str(seed))]
-    graph, _ = spread_out(client, rows)
+    _, ranker = spread_out(client, rows)
+    before = ranker.rank()
 
     def edges_held(dask_worker):
         held = [value for value in dask_worker.data.values() if type(value).__name__ in ("Shard", "Triples", "Piece")]
@@ -46,7 +47,8 @@ def test_each_worker_holds_its_share_of_the_edges(client):
     (first,), (second,) = client.run(edges_held).values()
     assert first + second == np.count_nonzero(Oracle(rows).adjacency) // 2
     assert 0.4 < first / (first + second) < 0.6
-    assert len(graph.products.shards) == 2
+    kill_a_worker(client)
+    assert ranker.rank().top("tag") == before.top("tag")
 
 
 def test_a_worker_killed_in_the_middle_of_a_solve_loses_nothing(client, monkeypatch):
