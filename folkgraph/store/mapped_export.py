@@ -18,7 +18,7 @@ from folkgraph.progress import Progress, silent
 from folkgraph.settings import KINDS, Kind
 from folkgraph.store.claims import Claim, NodeIds, Nodes, id_batches
 from folkgraph.store.database import Database, in_parallel
-from folkgraph.store.export import Export, export
+from folkgraph.store.export import Export, as_positions, export
 from folkgraph.store.failures import TooLargeError
 from folkgraph.store.mapping import Mapping, bare, check_key, for_one_share, title_property
 from folkgraph.store.queries import read_only_columns
@@ -92,9 +92,7 @@ def _assemble(
     rows: pa.Table, nodes: dict[Kind, tuple[pa.Table, list[str]]], titles: pa.ChunkedArray | None
 ) -> MappedExport:
     tables = {kind: table for kind, (table, _) in nodes.items()}
-    for column, kind in enumerate(KINDS):
-        rows = rows.set_column(column, kind, pc.index_in(rows[kind], tables[kind]["id"]))
-    rows = rows.drop_null()  # an end was deleted meanwhile
+    rows = as_positions(rows, {kind: table["id"] for kind, table in tables.items()})
     users, tags, resources = (tables[kind]["name"].combine_chunks() for kind in KINDS)
     user_ids, tag_ids, resource_ids = (rows[kind].to_numpy() for kind in KINDS)
     times = rows["time"].to_numpy() if "time" in rows.column_names else None
