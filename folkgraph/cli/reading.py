@@ -63,6 +63,8 @@ class Reading:
         for file in data.report.files if data.report else ():
             for line in _left_out(file):
                 note(f"{file.name}: {line}")
+        for gap in data.report.gaps if data.report else ():
+            note(gap)
         return data
 
     def read_queries(self, path: str | Path) -> "Queries":
@@ -83,11 +85,19 @@ def describe(report: "ReadReport") -> list[str]:
         details += [*file.notes, f"{counted(file.rows, 'row')} read", *_left_out(file)]
         lines.append(f"{file.name}: {file.format}" + (f", {file.encoding}" if file.encoding else ""))
         lines += [f"  {detail}" for detail in details]
-    return [*lines, f"{counted(report.assignments, 'assignment')}, and {counted(report.duplicates, 'duplicate')}"]
+    return [
+        *lines,
+        *report.gaps,
+        f"{counted(report.assignments, 'assignment')}, and {counted(report.duplicates, 'duplicate')}",
+    ]
 
 
 def _left_out(file: "FileReport") -> list[str]:
     lines = list(file.warnings)
+    if file.texts_cut:
+        from folkgraph.data.limits import TEXT_CHARACTERS
+
+        lines.append(f"cut {counted(file.texts_cut, 'text')} to {TEXT_CHARACTERS:,} characters")
     for skipped in file.skipped:
         first = ", ".join(map(str, skipped.first_lines)) + (", …" if skipped.count > len(skipped.first_lines) else "")
         unit = file.unit + ("s" if skipped.count > 1 else "")

@@ -6,6 +6,7 @@ from folkgraph.data.queries import Queries, read_queries
 from folkgraph.data.reading import read
 from folkgraph.data.report import FileReport, ReadReport, Skipped
 from folkgraph.data.spreadsheet import formula_safe
+from folkgraph.data.texts import checked_text
 from folkgraph.data.times import NO_TIME, parse_times
 from folkgraph.data.writing import write
 
@@ -17,6 +18,7 @@ __all__ = [
     "Queries",
     "ReadReport",
     "Skipped",
+    "checked_text",
     "formula_safe",
     "normalise",
     "normalise_all",

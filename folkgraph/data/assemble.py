@@ -8,14 +8,15 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from folkgraph.data import limits
-from folkgraph.data.cells import filler_rows, take_ids, take_text, take_times
+from folkgraph.data.cells import filler_rows, take_ids, take_prose, take_text, take_times
 from folkgraph.data.columns import Column, RowError, quote
 from folkgraph.data.folksonomy import Folksonomy, for_each_kind
 from folkgraph.data.names import Mask
 from folkgraph.data.options import ReadOptions
-from folkgraph.data.report import FileReport, Skipped
+from folkgraph.data.report import FileReport, SkipKind, Skipped
 from folkgraph.data.table import Table
 from folkgraph.data.tag_lists import split_tags
+from folkgraph.data.texts import fitted
 from folkgraph.errors import InputError
 from folkgraph.settings import Kind
 
@@ -42,18 +43,19 @@ class _Tally:
     def __init__(self, filler: Mask) -> None:
         self.kept = ~filler
         self.rows = int(self.kept.sum())
-        self._reasons: list[tuple[str, int, list[int]]] = []
+        self._reasons: list[tuple[str, int, list[int], SkipKind]] = []
 
-    def skip(self, reason: str, rows: Mask) -> None:
+    def skip(self, reason: str, rows: Mask, kind: SkipKind) -> None:
         if len(found := np.flatnonzero(rows & self.kept)):
-            self._reasons.append((reason, len(found), found[:_FIRST_LINES].tolist()))
+            self._reasons.append((reason, len(found), found[:_FIRST_LINES].tolist(), kind))
             self.kept[found] = False
 
     def skipped(self, table: Table) -> tuple[Skipped, ...]:
-        rows = [row for _, _, first in self._reasons for row in first]
+        rows = [row for _, _, first, _ in self._reasons for row in first]
         line = dict(zip(rows, table.lines(rows), strict=True)) if rows else {}
         return tuple(
-            Skipped(reason, count, tuple(line[row] for row in first)) for reason, count, first in self._reasons
+            Skipped(reason, count, tuple(line[row] for row in first), kind)
+            for reason, count, first, kind in self._reasons
         )
 
 
@@ -74,6 +76,11 @@ def assemble(
         _skip_unusable(table, options, tally, users, resources)
         tags, rows = _tags(table, options, tally, cells, tag_names)
         times = take_times(table, options.time_format, tally.kept)
+    # Rows that are left out give no title or text, since they may be private.
+    groups = np.where(tally.kept, resources.codes, -1)
+    own_titles, texts = (take_prose(table, name, groups, len(resources.values)) for name in ("title", "text"))
+    texts, cut = (None, 0) if texts is None else fitted(texts)
+    found = [each for each in (titles and titles(resources.values), own_titles) if each is not None]
     data = Folksonomy.from_ids(
         users.values,
         tags.values,
@@ -82,8 +89,9 @@ def assemble(
         tags.codes,
         resources.codes[rows],
         None if times is None else times[rows],
-        _titles(table, resources, tally.kept, titles),
+        pc.coalesce(*found) if found else None,
         options.keep_case,
+        texts,
     )
     for name, lookup in (("tag names", tag_names), ("titles", titles)):
         table.notes += [f"{name} from {lookup.name}"] if lookup else []
@@ -98,6 +106,7 @@ def assemble(
         assignments=len(tags),
         skipped=tally.skipped(table),
         unit=table.unit,
+        texts_cut=cut,
     )
 
 
@@ -116,14 +125,16 @@ def _skip_unusable(table: Table, options: ReadOptions, tally: _Tally, users: Col
     if "skip" in table.columns:
         reasons = take_text(table, "skip")
         for reason in filter(None, reasons.values.to_pylist()):
-            tally.skip(reason, reasons.equals(reason))
+            tally.skip(reason, reasons.equals(reason), "foreign")
     if "private" in table.columns and not options.include_private:
         # Anything but a plain "no" counts as private: a wrong guess the other way would publish it.
-        tally.skip(PRIVATE, ~take_text(table, "private").matches(r"(?i)^\s*(0|0\.0|false|f|no|n|public|)\s*$"))
-    tally.skip("no user", users.equals(""))
-    tally.skip("no resource", resources.equals(""))
-    users.refuse_long("user", tally.kept)
-    resources.refuse_long("resource", tally.kept)
+        tally.skip(
+            PRIVATE, ~take_text(table, "private").matches(r"(?i)^\s*(0|0\.0|false|f|no|n|public|)\s*$"), "private"
+        )
+    tally.skip("no user", users.equals(""), "broken")
+    tally.skip("no resource", resources.equals(""), "broken")
+    for kind, column in (("user", users), ("resource", resources)):
+        tally.skip(f"the {kind} is longer than {limits.NAME_BYTES:,} bytes", column.too_long(), "broken")
 
 
 def _tags(
@@ -137,7 +148,7 @@ def _tags(
         unnamed = np.flatnonzero(tags.equals("") & ~ids.equals(""))
         rows_unnamed = np.zeros(table.length, bool)
         rows_unnamed[unnamed if rows is None else rows[unnamed]] = True
-        tally.skip(f"tag id has no name in {tag_names.name}", rows_unnamed)
+        tally.skip(f"tag id has no name in {tag_names.name}", rows_unnamed, "broken")
     tags = tags.normalised("tag", keep_case=options.keep_case)
     good = ~tags.equals("") & (tally.kept if rows is None else tally.kept[rows])
     try:
@@ -145,19 +156,10 @@ def _tags(
     except RowError as error:
         raise RowError(error.row if rows is None else rows[error.row], error.problem) from None
     if rows is None:
-        tally.skip("no tag", ~good)
+        tally.skip("no tag", ~good, "untagged")
         return (tags, slice(None)) if good.all() else (tags.take(good), good)
-    tally.skip("no tag", np.bincount(rows[good], minlength=table.length) == 0)
+    tally.skip("no tag", np.bincount(rows[good], minlength=table.length) == 0, "untagged")
     return tags.take(good), rows[good]
-
-
-def _titles(table: Table, resources: Column, kept: Mask, lookup: Lookup | None) -> pa.Array | None:
-    """A title for each of the column's values. Rows that are left out give none, since they may be private."""
-    titles = lookup(resources.values) if lookup else None
-    if "title" in table.columns:
-        own = take_text(table, "title").trimmed().first_for(np.where(kept, resources.codes, -1), len(resources.values))
-        titles = own if titles is None else pc.coalesce(titles, own)
-    return titles
 
 
 def refuse_crowded_posts(data: Folksonomy) -> None:

@@ -3,12 +3,14 @@
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from folkgraph.data.columns import Column, is_text
 from folkgraph.data.layout import TIME_PARTS
 from folkgraph.data.names import Mask, as_mask
 from folkgraph.data.spreadsheet import unescape_cells
 from folkgraph.data.table import Table
+from folkgraph.data.texts import without_markup
 from folkgraph.data.times import Times, parse_times, times_from_parts
 
 _WHOLE = r"^(-?\d+\.0+)?$"
@@ -17,6 +19,21 @@ _WHOLE = r"^(-?\d+\.0+)?$"
 def take_text(table: Table, name: str) -> Column:
     """A column as it was before `export` escaped it. It leaves the table, which frees its memory."""
     return _unescaped(table, Column.of(table.columns.pop(name)))
+
+
+def take_prose(table: Table, name: str, groups: NDArray[np.integer], count: int) -> pa.Array | None:
+    """The title or the text of each of `count` groups of rows, from the best column that has one. Group -1 has none."""
+    found = []
+    for field in [field for field in table.columns if field.partition(" ")[0] == name]:
+        if pa.types.is_nested(table.columns[field].type):
+            del table.columns[field]
+            continue
+        found.append(take_text(table, field).trimmed().first_for(groups, count))
+    if not found:
+        return None
+    if name == "text" and table.markup is not False and not table.layout.is_export:
+        return without_markup(pc.coalesce(*found), all_html=bool(table.markup))
+    return pc.coalesce(*found)
 
 
 def take_ids(table: Table, name: str) -> Column:
@@ -76,6 +93,8 @@ def filler_rows(table: Table, columns: dict[str, Column]) -> Mask:
     }
     filler[rows] = np.all([pc.match_substring_regex(text, r"^(:?-{3,}:?)?$") for text in cells.values()], axis=0)
     for other in table.columns.values():  # a row with only a title or a time is data, and gets counted as skipped
+        if pa.types.is_nested(other.type):
+            continue
         filler[rows] &= ~as_mask(pc.match_substring_regex(other.take(rows).cast(pa.large_string()), r"[^\s:-]"))
     if table.layout.header is not None and len(columns) > 2:
         repeats = np.all([pc.equal(text, headers[name]) for name, text in cells.items()], axis=0)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -11,8 +11,9 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from folkgraph.data.columns import Column, RowError
-from folkgraph.data.names import Ids, Mask, Names, normalise
+from folkgraph.data.names import Ids, Mask, Names, normalise, normalise_all
 from folkgraph.data.report import ReadReport
+from folkgraph.data.texts import fitted
 from folkgraph.data.times import NO_TIME, Times, parse_times
 from folkgraph.data.triples import Triples
 from folkgraph.errors import InputError
@@ -47,14 +48,24 @@ class Folksonomy:
     titles: pa.LargeStringArray | None = None  # one for each resource, or null
     keep_case: bool = False
     report: ReadReport | None = None  # set by `read`
+    texts: pa.LargeStringArray | None = None  # like `titles`: each resource's description or body
 
     @classmethod
     def from_columns(
-        cls, *, users: Any, tags: Any, resources: Any, times: Any = None, titles: Any = None, keep_case: bool = False
+        cls,
+        *,
+        users: Any,
+        tags: Any,
+        resources: Any,
+        times: Any = None,
+        titles: Any = None,
+        texts: Any = None,
+        keep_case: bool = False,
     ) -> "Folksonomy":
         """From lists, arrays or series with one assignment in each row.
 
-        Names are normalised. A repeated assignment keeps its earliest time, and a resource its first title.
+        Names are normalised. A repeated assignment keeps its earliest time, and a resource its first title
+        and text. A text is cut to `limits.TEXT_CHARACTERS`.
         """
         given: dict[Kind, Any] = {"user": users, "tag": tags, "resource": resources}
         columns = for_each_kind(
@@ -63,7 +74,8 @@ class Folksonomy:
         )
         times = None if times is None else parse_times(times)
         titles = None if titles is None else Column.of(titles).trimmed()
-        every = [*columns.items(), ("time", times), ("title", titles)]
+        texts = None if texts is None else Column.of(texts).trimmed()
+        every = [*columns.items(), ("time", times), ("title", titles), ("text", texts)]
         lengths = {name: len(column) for name, column in every if column is not None}
         if len(set(lengths.values())) > 1:
             found = ", ".join(f"{length:,} {name}s" for name, length in lengths.items())
@@ -74,9 +86,9 @@ class Folksonomy:
             column.refuse_long(kind)
         user, tag, resource = columns.values()
         titles = None if titles is None else titles.first_for(resource.codes, len(resource.values))
-        return cls.from_ids(
-            user.values, tag.values, resource.values, user.codes, tag.codes, resource.codes, times, titles, keep_case
-        )
+        texts = None if texts is None else fitted(texts.first_for(resource.codes, len(resource.values)))[0]
+        names, ids = (user.values, tag.values, resource.values), (user.codes, tag.codes, resource.codes)
+        return cls.from_ids(*names, *ids, times, titles, keep_case, texts)
 
     @classmethod
     def from_ids(
@@ -90,10 +102,11 @@ class Folksonomy:
         times: Times | None = None,
         titles: pa.Array | None = None,
         keep_case: bool = False,
+        texts: pa.Array | None = None,
     ) -> "Folksonomy":
         """From names that are already normal, in any order, and each assignment's positions among them.
 
-        Names may repeat or be unused, and rows may repeat. `titles` runs parallel to `resources`.
+        Names may repeat or be unused, and rows may repeat. `titles` and `texts` run parallel to `resources`.
         """
         given = {"user": (users, user_ids), "tag": (tags, tag_ids), "resource": (resources, resource_ids)}
 
@@ -106,12 +119,8 @@ class Folksonomy:
             times = np.asarray(times, np.int64)
             times = times if len(times) and times.min() != NO_TIME else None
         triples, times = Triples(user[2], tag[2], resource[2]).distinct(times)
-        if titles is not None:
-            text = pa.chunked_array(titles if isinstance(titles, pa.ChunkedArray) else [titles]).cast(pa.large_string())
-            each = Column(text.combine_chunks().fill_null(""), np.arange(len(titles), dtype=np.int32))
-            titles = each.first_for(resource[1], len(resource[0]))
-            titles = titles if titles.null_count < len(titles) else None
-        return cls(user[0], tag[0], resource[0], *triples, times, titles, keep_case)
+        titles, texts = (_for_each_resource(values, resource[1], len(resource[0])) for values in (titles, texts))
+        return cls(user[0], tag[0], resource[0], *triples, times, titles, keep_case, texts=texts)
 
     @classmethod
     def of_names(cls, users: Names, tags: Names, resources: Names, keep_case: bool) -> "Folksonomy":
@@ -121,7 +130,7 @@ class Folksonomy:
 
     @classmethod
     def concat(cls, parts: Iterable["Folksonomy"]) -> "Folksonomy":
-        """The union. An assignment keeps its earliest time, and a resource its first title."""
+        """The union. An assignment keeps its earliest time, and a resource its first title and text."""
         parts = list(parts)
         if not parts:
             return cls.from_columns(users=[], tags=[], resources=[])
@@ -132,10 +141,10 @@ class Folksonomy:
         users, tags, resources = (pa.concat_arrays([part.names(kind).array for part in parts]) for kind in KINDS)
         user_ids, tag_ids, resource_ids = (_joined_ids(parts, kind) for kind in KINDS)
         times = np.concatenate([np.full(len(part), NO_TIME) if part.times is None else part.times for part in parts])
-        titles = pa.concat_arrays(
-            [pa.nulls(len(part.resources), pa.large_string()) if part.titles is None else part.titles for part in parts]
-        )
-        return cls.from_ids(users, tags, resources, user_ids, tag_ids, resource_ids, times, titles, parts[0].keep_case)
+        titles = _joined_values(parts, [part.titles for part in parts])
+        texts = _joined_values(parts, [part.texts for part in parts])
+        ids = user_ids, tag_ids, resource_ids
+        return cls.from_ids(users, tags, resources, *ids, times, titles, parts[0].keep_case, texts)
 
     def select(self, mask: Mask | NDArray[np.integer]) -> "Folksonomy":
         """Some of the assignments. Names that lose their last assignment go, so ids change."""
@@ -143,20 +152,29 @@ class Folksonomy:
         user_ids, tag_ids, resource_ids = (self.ids(kind)[mask] for kind in KINDS)
         times = None if self.times is None else self.times[mask]
         return self.from_ids(
-            users, tags, resources, user_ids, tag_ids, resource_ids, times, self.titles, self.keep_case
+            users, tags, resources, user_ids, tag_ids, resource_ids, times, self.titles, self.keep_case, self.texts
         )
+
+    def lower_cased(self) -> "Folksonomy":
+        """What reading without `keep_case` would have given, so that a source need not be read twice."""
+        if not self.keep_case:
+            return self
+        names = self.users.array, normalise_all(self.tags.array, "tag"), self.resources.array
+        data = self.from_ids(*names, *self.triples, self.times, self.titles, False, self.texts)
+        return replace(data, report=self.report and replace(self.report, assignments=len(data)))
 
     def __len__(self) -> int:
         return len(self.user_ids)
 
     def __eq__(self, other: object) -> bool:
-        """Whether assignments, times and titles are the same."""
+        """Whether assignments, times, titles and texts are the same."""
         return (
             isinstance(other, Folksonomy)
             and all(self.names(kind) == other.names(kind) for kind in KINDS)
             and all(np.array_equal(self.ids(kind), other.ids(kind)) for kind in KINDS)
             and np.array_equal(np.asarray(self.times), np.asarray(other.times))
             and bool(self.titles == other.titles)
+            and bool(self.texts == other.texts)
         )
 
     def __hash__(self) -> int:
@@ -191,6 +209,21 @@ class Folksonomy:
     def posts_of(self, rows: NDArray[np.integer]) -> NDArray[np.intp]:
         """The number of each row's post."""
         return np.searchsorted(self.post_starts, rows, side="right") - 1
+
+
+def _for_each_resource(values: pa.Array | None, new_ids: Ids, count: int) -> pa.LargeStringArray | None:
+    """The first title or text of each of `count` resources, or None if none has one."""
+    if values is None or values.null_count == len(values):
+        return None
+    text = pa.chunked_array(values if isinstance(values, pa.ChunkedArray) else [values]).cast(pa.large_string())
+    each = Column(text.combine_chunks().fill_null(""), np.arange(len(values), dtype=np.int32))
+    first = each.first_for(new_ids, count)
+    return first if first.null_count < len(first) else None
+
+
+def _joined_values(parts: Sequence[Folksonomy], values: Sequence[pa.Array | None]) -> pa.Array:
+    blanks = (pa.nulls(len(part.resources), pa.large_string()) for part in parts)
+    return pa.concat_arrays([blank if own is None else own for own, blank in zip(values, blanks, strict=True)])
 
 
 def _joined_ids(parts: Sequence[Folksonomy], kind: Kind) -> Ids:

@@ -12,7 +12,7 @@ from folkgraph.errors import EmptyFileError, InputError
 Row = tuple[int, list[str]]  # a line number and its cells
 
 TIME_PARTS = ("year", "month", "day", "hour", "minute", "second")
-FIELDS = ("user", "tag", "resource", "time", "title", "private", *TIME_PARTS)
+FIELDS = ("user", "tag", "resource", "time", "title", "text", "private", *TIME_PARTS)
 EXPORT_HEADER = ("user", "tag", "resource", "time", "title")
 HEAD_ROWS = 100
 
@@ -20,7 +20,10 @@ _TAG_LISTS = "tags taglist tagnames labels keywords hashtags"
 _TIMES = "timestamp datetime taggedat at ts createdat created creationdate timeadded dateadded addedat added"
 _LINKS = "url href link uri"
 _THINGS = "item movie artist bookmark book product document doc article question song track album photo image video"
-_THINGS += " paper page object content post"
+_THINGS += " paper page object post"
+_TEXTS = (
+    "text description desc body abstract abstractnote excerpt summary extended content websitedescription note notes"
+)
 _NUMBER = re.compile(r"\s*-?\d+(\.\d+)?\s*")
 _DATE = re.compile(r"\s*\d+[-/.]\d+[-/.]\d+")
 
@@ -51,10 +54,11 @@ class Purpose:
 
 _SHARED = {
     "user": ["user", "userid username uid", _with_ids("owner owneruser author tagger member account customer person")],
-    "resource": ["resource", "resourceid resourcename", f"{_LINKS} {_with_ids(_THINGS)} isbn doi sku", "id"],
+    "resource": ["resource", "resourceid resourcename", f"{_LINKS} {_with_ids(_THINGS)} isbn doi sku contentid", "id"],
     "time": ["time", *_TIMES.split()],
     "date": ["date"],
-    "title": ["title", "resourcetitle itemtitle movietitle pagetitle"],
+    "title": ["title", "resourcetitle itemtitle movietitle pagetitle", "resolvedtitle", "giventitle websitetitle"],
+    "text": _TEXTS.split(),
     **{part: [f"{part} date{part}"] for part in TIME_PARTS},
 }
 ASSIGNMENTS = Purpose(
@@ -107,7 +111,7 @@ class Layout:
 
     @property
     def is_export(self) -> bool:
-        return sorted(map(header_key, self.header or ())) == sorted(EXPORT_HEADER)
+        return sorted(map(header_key, self.header or ())) in (sorted(EXPORT_HEADER), sorted([*EXPORT_HEADER, "text"]))
 
     @property
     def is_one_persons(self) -> bool:
@@ -198,6 +202,11 @@ def choose_columns(
     if settled & {"time", *TIME_PARTS[:3]}:
         settled |= {"time", "date", *(TIME_PARTS if "time" in columns else ())}
     positions |= _recognise(place, header or (), purpose, settled, taken=set(positions.values()))
+    if (
+        "resource" not in positions and "content" in keys and "resource" not in columns
+    ):  # with no rival, it is the thing
+        at = keys.index("content")
+        positions = {name: other for name, other in positions.items() if other != at} | {"resource": at}
     if "date" in positions and "time" not in positions:
         positions["time"] = positions.pop("date")
     missing_parts = [part for part in TIME_PARTS[:3] if part not in positions]
@@ -227,4 +236,6 @@ def _recognise(
             rivals = f"{quote(header[at])} (column {at + 1}) or {quote(header[others[0][1]])}"
             raise InputError(f"{place}: the {name} could be {rivals}. Choose one, as in --columns {name}={at + 1}.")
         positions[name] = at
+        if name in ("title", "text"):  # where one is empty, the next stands in
+            positions |= {f"{name} {number}": other for number, (_, other) in enumerate(others, 2)}
     return positions

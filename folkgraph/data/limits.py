@@ -2,6 +2,7 @@
 
 # A Neo4j index key holds 8,164 bytes, and a post's key holds two names.
 NAME_BYTES = 4_000
+TEXT_CHARACTERS = 20_000  # about 3,000 words; what a text is about is clear long before that
 TAGS_IN_POST = 10_000
 NESTING = 100
 ROW_BYTES = 4 << 20

@@ -4,12 +4,15 @@ from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass
 
-from folkgraph.data.cells import filler_rows, take_ids, take_text, take_times
+import numpy as np
+
+from folkgraph.data.cells import filler_rows, take_ids, take_prose, take_times
 from folkgraph.data.columns import Column
 from folkgraph.data.formats import read_table
 from folkgraph.data.layout import QUERIES, parse_columns
 from folkgraph.data.options import ReadOptions, StrPath
 from folkgraph.data.sources import Workspace, explained
+from folkgraph.data.texts import fitted
 from folkgraph.data.times import Times
 
 
@@ -21,6 +24,7 @@ class Queries:
     resources: list[str]
     times: Times | None = None  # microseconds since 1970 UTC, or NO_TIME
     titles: list[str] | None = None
+    texts: list[str] | None = None
 
     def __len__(self) -> int:
         return len(self.users)
@@ -47,11 +51,16 @@ def read_queries(
             users, resources = take_ids(table, "user"), take_ids(table, "resource")
             kept = ~filler_rows(table, {"user": users, "resource": resources})
             times = take_times(table, time_format, kept)
-            titles = take_text(table, "title").trimmed() if "title" in table.columns else None
+            groups = np.where(kept, np.cumsum(kept) - 1, -1)
+            titles, texts = (take_prose(table, name, groups, int(kept.sum())) for name in ("title", "text"))
 
     def listed(column: Column) -> list[str]:
         return list(column.values.take(column.codes[kept]).to_pylist())
 
     return Queries(
-        listed(users), listed(resources), None if times is None else times[kept], listed(titles) if titles else None
+        listed(users),
+        listed(resources),
+        None if times is None else times[kept],
+        None if titles is None else titles.fill_null("").to_pylist(),
+        None if texts is None else fitted(texts)[0].fill_null("").to_pylist(),
     )

@@ -63,10 +63,18 @@ def read(
     paths = [paths] if isinstance(paths, str | PathLike) else list(paths)
     if not paths:
         raise InputError("There is no file to read. Name at least one.")
+    results, gaps, empty = [], [], []
     with closing(Workspace()) as workspace:
-        results = [_read_part(part, options, workspace) for path in paths for part in find_parts(path, workspace)]
+        for part in (part for path in paths for part in find_parts(path, workspace)):
+            try:
+                results.append(_read_part(part, options, workspace, gaps))
+            except EmptyFileError as error:
+                empty.append(error)
+                gaps.append(f"{part.source.name} is empty.")
+    if not results:
+        raise empty[0]
     data = Folksonomy.concat(data for data, _ in results)
-    report = ReadReport(tuple(report for _, report in results), len(data))
+    report = ReadReport(tuple(report for _, report in results), len(data), tuple(gaps))
     if not len(data):
         raise _nothing_read(report)
     refuse_crowded_posts(data)
@@ -74,7 +82,9 @@ def read(
     return replace(data, report=report)
 
 
-def _read_part(part: Part, options: ReadOptions, workspace: Workspace) -> tuple[Folksonomy, FileReport]:
+def _read_part(
+    part: Part, options: ReadOptions, workspace: Workspace, gaps: list[str]
+) -> tuple[Folksonomy, FileReport]:
     with explained(part.source.name):
         table = read_table(part.source, ASSIGNMENTS, options, workspace)
         if table.format == "bibsonomy":
@@ -82,6 +92,7 @@ def _read_part(part: Part, options: ReadOptions, workspace: Workspace) -> tuple[
 
             join_resources(table, part.beside, workspace, options)
     table.notes += [f"passed over {name}" for name in part.unread]
+    gaps += table.gaps
     has_tag_ids = header_key(table.layout.origins["tag"]) == "tagid"
     tag_names = _lookup(options.tag_names, part.companion(0) if has_tag_ids else None, TAG_NAMES, options, workspace)
     titles = _lookup(options.titles, part.companion(1), TITLES, options, workspace)
@@ -99,7 +110,10 @@ def _lookup(
     # HetRec's files differ in encoding, so --encoding does not reach a file that was found rather than named.
     own = ReadOptions(encoding=None if choice in (None, True) else options.encoding)
     with explained(found.name):
-        table = read_table(found, purpose, own, workspace)
+        try:
+            table = read_table(found, purpose, own, workspace)
+        except EmptyFileError as error:  # which must not pass for tagging data with no rows
+            raise InputError(str(error)) from None
         keys, values = take_ids(table, "key"), take_text(table, "value").trimmed()
     return Lookup(found.name, keys.values, values.first_for(keys.codes, len(keys.values)))
 
@@ -107,6 +121,8 @@ def _lookup(
 def _nothing_read(report: ReadReport) -> InputError:
     names = ", ".join(file.name for file in report.files)
     skipped = [skipped for file in report.files for skipped in file.skipped]
+    if not skipped and report.gaps:
+        return InputError(f"{names}: holds no assignments. {' '.join(report.gaps)}")
     if not skipped:
         return EmptyFileError(f"{names}: holds no assignments. Check that it was saved or exported completely.")
     remedy = "Check the file and --columns."

@@ -1,6 +1,10 @@
 """How files were understood, and what became of their rows."""
 
 from dataclasses import dataclass
+from typing import Literal
+
+# A broken row may have held assignments. A foreign one is no post at all, such as an answer or a bookmarklet.
+SkipKind = Literal["broken", "private", "untagged", "foreign"]
 
 
 @dataclass(frozen=True)
@@ -10,6 +14,7 @@ class Skipped:
     reason: str
     count: int
     first_lines: tuple[int, ...]
+    kind: SkipKind = "foreign"
 
 
 @dataclass(frozen=True)
@@ -17,19 +22,21 @@ class FileReport:
     name: str
     format: str
     encoding: str | None  # None for a format that is not text
-    columns: dict[str, str]  # where each of user, tag, resource, time and title came from
+    columns: dict[str, str]  # where each of user, tag, resource, time, title and text came from
     notes: tuple[str, ...]
     warnings: tuple[str, ...]  # notes that should be seen even when nobody asks
     rows: int  # skipped ones included; a header and empty rows are not counted
     assignments: int  # repeats included
     skipped: tuple[Skipped, ...]
     unit: str = "line"  # what `first_lines` counts: a line, a row or a record
+    texts_cut: int = 0
 
 
 @dataclass(frozen=True)
 class ReadReport:
     files: tuple[FileReport, ...]
     assignments: int  # distinct ones
+    gaps: tuple[str, ...] = ()  # a sentence for each page or file that is missing, or was left out
 
     @property
     def rows(self) -> int:
@@ -43,3 +50,28 @@ class ReadReport:
     @property
     def skipped(self) -> int:
         return sum(skipped.count for file in self.files for skipped in file.skipped)
+
+    @property
+    def incomplete(self) -> tuple[str, ...]:
+        """A sentence for each reason why the source may have assignments that were not read."""
+        broken = (
+            f"{file.name} has {skip.count:,} {'row' if skip.count == 1 else 'rows'} that could not be used, "
+            f"from {file.unit} {skip.first_lines[0]}: {skip.reason}."
+            for file in self.files
+            for skip in file.skipped
+            if skip.kind == "broken"
+        )
+        return (*broken, *self.gaps)
+
+    @property
+    def private(self) -> int:
+        """Entries that were left out because they are private."""
+        return self._count("private")
+
+    @property
+    def untagged(self) -> int:
+        """Entries that were left out because they have no tag."""
+        return self._count("untagged")
+
+    def _count(self, kind: SkipKind) -> int:
+        return sum(skip.count for file in self.files for skip in file.skipped if skip.kind == kind)

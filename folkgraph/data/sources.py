@@ -86,7 +86,7 @@ class Workspace:
     def open(self, path: StrPath) -> list[Source]:
         """The file itself, or the files of a folder or an archive. They may still be compressed."""
         if str(path) == "-":
-            return self._parts(self._copy("standard input", sys.stdin.buffer, limits.UNPACKED_BYTES))
+            return self._piped("standard input", sys.stdin.buffer)
         name, path = str(path), Path(path).expanduser()
         with explained(name):
             if path.is_dir():
@@ -94,7 +94,14 @@ class Workspace:
             if path.is_file():
                 return self._parts(Source(name, path))
             with path.open("rb") as pipe:
-                return self._parts(self._copy(name, pipe, limits.UNPACKED_BYTES))
+                return self._piped(name, pipe)
+
+    def _piped(self, name: str, pipe: IO[bytes]) -> list[Source]:
+        with explained(name):
+            source = self._copy(name, pipe, limits.UNPACKED_BYTES)
+        if not source.head().strip():  # which is also what a program that failed leaves in a pipe
+            raise InputError(f"{name}: gave no data. Check the program that writes it; a pipe can be read only once.")
+        return self._parts(source)
 
     def open_one(self, path: StrPath) -> Source:
         if len(sources := self.open(path)) != 1:

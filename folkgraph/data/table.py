@@ -35,6 +35,8 @@ class Table:
     tag_separator: str | None = None  # what the format itself prescribes
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    gaps: list[str] = field(default_factory=list)  # sentences that say what the file lacks
+    markup: bool | None = None  # whether texts are HTML, if the format says
 
     def __post_init__(self) -> None:
         self.length = len(next(iter(self.columns.values())))
@@ -82,6 +84,9 @@ class Collected:
         table.has_marked_lists = listed
         with table.located():
             for name, key in keys.items():
+                if name.startswith("text") and (key in self._faults or key in self._first_list):
+                    del columns[name]  # notes that are kept as objects are no text
+                    continue
                 if key in self._faults:
                     raise self._faults[key]
                 if key in self._first_list and name != "tag":

@@ -25,7 +25,7 @@ from folkgraph.settings import KINDS
 
 _ROWS = 65_536
 _SUFFIXES = {"": "csv", ".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet"}
-_PARQUET_VERSION = {"folkgraph.format": "1"}
+_ROWS_WITH_TEXT = 4_096
 
 
 def write(data: Folksonomy, path: StrPath, format: str | None = None) -> None:
@@ -77,12 +77,19 @@ def _tables(data: Folksonomy, encode: Callable[[pa.Array], pa.Array] = lambda na
     """The rows, some at a time. Each distinct name is encoded once."""
     names = {kind: encode(data.names(kind).array) for kind in KINDS}
     titles = pa.nulls(len(data.resources), pa.large_string()) if data.titles is None else encode(data.titles)
-    for start in range(0, max(len(data), 1), _ROWS):
-        rows = slice(start, start + _ROWS)
+    described, step = ([titles], _ROWS) if data.texts is None else ([titles, encode(data.texts)], _ROWS_WITH_TEXT)
+    for start in range(0, max(len(data), 1), step):
+        rows = slice(start, start + step)
         columns = [names[kind].take(data.ids(kind)[rows]) for kind in KINDS]
         times = np.full(len(columns[0]), NO_TIME) if data.times is None else data.times[rows]
         stamps = pa.array(times, pa.timestamp("us", "UTC"), mask=times == NO_TIME)
-        yield pa.table([*columns, stamps, titles.take(data.resource_ids[rows])], names=EXPORT_HEADER)
+        columns += [stamps, *(values.take(data.resource_ids[rows]) for values in described)]
+        yield pa.table(columns, names=_header(data))
+
+
+def _header(data: Folksonomy) -> tuple[str, ...]:
+    """Version 2 adds the column `text`. Data with no text is written as version 1."""
+    return EXPORT_HEADER if data.texts is None else (*EXPORT_HEADER, "text")
 
 
 def _iso(stamps: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -109,11 +116,11 @@ def _csv_cells(names: pa.Array) -> pa.Array:
 
 
 def _write_csv(data: Folksonomy, file: Any) -> None:
-    file.write(",".join(EXPORT_HEADER).encode() + b"\n")
+    file.write(",".join(_header(data)).encode() + b"\n")
     for table in _tables(data, _csv_cells):
-        user, tag, resource, time, title = table.columns
-        time, title = _iso(time).fill_null(""), title.fill_null("")
-        _write_lines(_joined(user, ",", tag, ",", resource, ",", time, ",", title, "\n"), file)
+        user, tag, resource, time, *described = table.columns
+        optional = (piece for column in (_iso(time), *described) for piece in (",", column.fill_null("")))
+        _write_lines(_joined(user, ",", tag, ",", resource, *optional, "\n"), file)
 
 
 def _json_strings(names: pa.Array) -> pa.Array:
@@ -124,16 +131,17 @@ def _json_strings(names: pa.Array) -> pa.Array:
 
 def _write_jsonl(data: Folksonomy, file: Any) -> None:
     for table in _tables(data, _json_strings):
-        user, tag, resource, time, title = table.columns
-        time, title = _joined('"', _iso(time), '"').fill_null("null"), title.fill_null("null")
+        user, tag, resource, time, *described = table.columns
+        keyed = zip(table.column_names[3:], (_joined('"', _iso(time), '"'), *described), strict=True)
+        optional = (piece for key, column in keyed for piece in (f', "{key}": ', column.fill_null("null")))
         names = ('{"user": ', user, ', "tag": ', tag, ', "resource": ', resource)
-        _write_lines(_joined(*names, ', "time": ', time, ', "title": ', title, "}\n"), file)
+        _write_lines(_joined(*names, *optional, "}\n"), file)
 
 
 def _write_parquet(data: Folksonomy, file: Any) -> None:
     from pyarrow.parquet import ParquetWriter
 
-    schema = next(_tables(data)).schema.with_metadata(_PARQUET_VERSION)
+    schema = next(_tables(data)).schema.with_metadata({"folkgraph.format": "1" if data.texts is None else "2"})
     with ParquetWriter(file, schema, compression="zstd") as writer:
         for table in _tables(data):
             writer.write_table(table)

@@ -103,7 +103,7 @@ def test_a_file_as_people_save_it_gives_the_clean_result(save, variant):
         ('user,tags,resource\na,"a, b",c\n', "--tag-separator"),
         ("user,tag,resource,time\na,b,c,01/02/2024\n", "input:2.*--time-format day-first"),
         ("user,tag,resource,time\na,b,c,soon\n", "input:2.*not a time"),
-        ("user,tag,resource\na,b," + "x" * 4001, "input:2.*at most 4,000"),
+        ("user,tag,resource\na,b," + "x" * 4001, "longer than 4,000"),
         ("user,tags,resource\na," + "x|" * 10_001 + ",c", "more than 10,000 tags"),
         ('{"user": "\\ud800", "tag": "t", "resource": "r"}', "input:1.*surrogate"),
         ("[" * 100_000, "nested more than"),

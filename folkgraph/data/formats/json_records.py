@@ -46,7 +46,7 @@ def _flattened(record: Any, pinboard: bool) -> Any:
         is_shared = str(record["shared"]).strip().lower() in ("yes", "true", "1")
         record["private"] = record.get("private") or not is_shared
     if pinboard:
-        record.setdefault("title", record.get("description"))
+        record.setdefault("title", record.pop("description", None))
     if isinstance(content := record.get("content"), dict):  # Karakeep
         del record["content"]
         record.setdefault("url", content.get("url"))

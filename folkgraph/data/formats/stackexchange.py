@@ -11,13 +11,22 @@ from folkgraph.data.sources import Source
 from folkgraph.data.table import Record, Table, fixed_table
 from folkgraph.errors import InputError
 
-_ORIGINS = {"user": "OwnerUserId", "tag": "Tags", "resource": "Id", "time": "CreationDate", "title": "Title"}
+_ORIGINS = {
+    "user": "OwnerUserId",
+    "tag": "Tags",
+    "resource": "Id",
+    "time": "CreationDate",
+    "title": "Title",
+    "text": "Body",
+}
 _TAG = re.compile(r"[^<>|]+")  # in `<a><b>` and in `|a|b|`
 _BLOCK = 1 << 20
 
 
 def read_table(source: Source, purpose: Purpose, options: ReadOptions) -> Table:
-    return fixed_table(source, "stackexchange", _posts(source), _ORIGINS)
+    table = fixed_table(source, "stackexchange", _posts(source), _ORIGINS)
+    table.markup = True
+    return table
 
 
 def _posts(source: Source) -> Iterator[Record]:
