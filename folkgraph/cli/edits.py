@@ -1,7 +1,7 @@
 """`folkgraph add`, `remove` and `clear`."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -39,20 +39,25 @@ def add(
 def remove(
     user: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A user.")] = None,
     resource: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A resource.")] = None,
-    tag: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A tag.")] = None,
+    tag: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A tag. For a post, repeat it for more.")
+    ] = None,
     dry_run: DryRun = False,
     yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
-    """Remove an assignment, a post, or all that a name has.
+    """Remove a post, some of its tags, or all that a name has.
 
-    --user and --resource together name a post, and with --tag one assignment. Any one of them alone removes that user,
-    resource or tag everywhere, and asks first if more than one post is affected.
+    --user and --resource together name a post, and with --tag only those tags go. Any one of them alone removes that
+    user, resource or tag everywhere, and asks first if more than one post is affected.
     """
     given = {kind: names for kind, names in (("user", user), ("tag", tag), ("resource", resource)) if names}
-    if not given or (len(given) == 2 and tag) or any(len(names) > 1 for names in given.values()):
-        raise typer.BadParameter("Give one --user, --tag or --resource; or --user and --resource; or one of each.")
-    target = {kind: names[0] for kind, names in given.items()}
+    target: dict[str, Any] = {kind: names[0] for kind, names in given.items()}
+    repeated = [kind for kind, names in given.items() if len(names) > 1 and not (kind == "tag" and user and resource)]
+    if not given or (len(given) == 2 and tag) or repeated:
+        raise typer.BadParameter("Give one --user, --tag or --resource; or one --user and --resource, with any --tag.")
+    if tag:
+        target["tag"] = tag
     if len(target) == 1 and not (yes or dry_run):
         with connected() as graph:
             extent = graph.remove(**target, dry_run=True)
@@ -80,7 +85,7 @@ def _extent(report: "RemovalReport") -> str:
 
 def _show(report: "RemovalReport", as_json: bool) -> None:
     if report.kept:
-        note(f"Kept {counted(report.kept, 'node')} with labels or relationships that are not folkgraph's.")
+        note(f"Kept {counted(report.kept, 'node')} with labels, relationships or properties that are not folkgraph's.")
     if as_json:
         print_json(asdict(report))
         return

@@ -14,7 +14,7 @@ from folkgraph.engine.forgetting import forget_gone
 from folkgraph.engine.managed import Managed
 from folkgraph.engine.snapshots import delete_snapshots
 from folkgraph.engine.tags import Tags
-from folkgraph.engine.typed_names import Name, TypedPost, checked_name
+from folkgraph.engine.typed_names import Name, TypedPost, checked_name, listed_tags
 from folkgraph.engine.upkeep import Upkeep
 from folkgraph.errors import InputError
 from folkgraph.settings import KINDS, Kind
@@ -93,17 +93,26 @@ class Editing(Tags, Upkeep):
         return self._across_restart(work)
 
     def remove(
-        self, *, user: Name | None = None, tag: Name | None = None, resource: Name | None = None, dry_run: bool = False
+        self,
+        *,
+        user: Name | None = None,
+        tag: Iterable[Name] | Name | None = None,
+        resource: Name | None = None,
+        dry_run: bool = False,
     ) -> RemovalReport:
-        """Remove all that one name has; or with a user and a resource, their post; or with all three, an assignment."""
-        given = {kind: name for kind, name in zip(KINDS, (user, tag, resource), strict=True) if name is not None}
-        if not given or (len(given) == 2 and "tag" in given):
+        """Remove all that one name has; or with a user and a resource, their post; or with `tag` too, only that tag.
+
+        For a post, `tag` may be several names. Those that it has go in one transaction, and it must have one.
+        """
+        given: dict[Kind, list[str]] = {}
+        for kind, name in zip(KINDS, (user, tag, resource), strict=True):
+            if name is not None:
+                given[kind] = listed_tags(name) if kind == "tag" else [checked_name(name, kind)]  # type: ignore[arg-type]
+        if not given or ("tag" in given and len(given) < 3 and sum(map(len, given.values())) > 1):
             raise InputError(
                 "Name what to remove: a user, a tag or a resource; a user and a resource, for their post; "
-                "or all three, for one assignment."
+                "or those two and some tags, to take them from the post."
             )
-        for kind, name in given.items():
-            checked_name(name, kind)
 
         def work() -> RemovalReport:
             target = self._stored_names(given)
@@ -120,15 +129,15 @@ class Editing(Tags, Upkeep):
 
         return self._across_restart(work)
 
-    def _stored_names(self, given: dict[Kind, Name]) -> dict[Kind, str]:
+    def _stored_names(self, given: dict[Kind, list[str]]) -> dict[Kind, list[str]]:
         state = editable_state(self._database)
-        keep_case = bool(state and state.keep_case)
-        names = {kind: checked_name(name, kind, keep_case=keep_case) for kind, name in given.items()}
-        if "tag" in names and (tag := read_aliases(self._database).get(names["tag"])):
-            if len(names) == 1:  # following it would remove far more than was named
-                raise InputError(
-                    f"{quote(names['tag'])} was merged into {quote(tag)}. Name that tag to remove them both, or forget "
-                    "only the alias with `folkgraph tags aliases --forget`."
-                )
-            names["tag"] = tag
-        return names
+        if "tag" not in given:
+            return given
+        tags = [checked_name(tag, "tag", keep_case=bool(state and state.keep_case)) for tag in given["tag"]]
+        aliases = read_aliases(self._database)
+        if len(given) == 1 and tags[0] in aliases:  # following it would remove far more than was named
+            raise InputError(
+                f"{quote(tags[0])} was merged into {quote(aliases[tags[0]])}. Name that tag to remove them both, or "
+                "forget only the alias with `folkgraph tags aliases --forget`."
+            )
+        return {**given, "tag": list(dict.fromkeys(aliases.get(tag, tag) for tag in tags))}

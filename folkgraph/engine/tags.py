@@ -27,7 +27,7 @@ class Tags(Ranks):
 
         def work() -> Merged:
             if (state := editable_state(self._database)) is None:
-                raise unknown({"tag": typed[0]})
+                raise unknown({"tag": typed[:1]})
             *names, tag = (checked_name(name, "tag", keep_case=state.keep_case) for name in (*typed, into))
             merged = merge_tags(self._database, list(dict.fromkeys(names)), tag, self._progress, dry_run=dry_run)
             if not dry_run:

@@ -72,5 +72,5 @@ def _checked_target(database: Database, names: Sequence[str], tag: str) -> str:
                 "`folkgraph tags aliases --forget`."
             )
         if name not in (*aliases, *aliases.values()) and not database.read(statement("find_name", "tag"), name=name):
-            raise unknown({"tag": name})
+            raise unknown({"tag": [name]})
     return tag

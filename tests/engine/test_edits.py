@@ -113,6 +113,21 @@ def test_a_dry_run_counts_and_an_unknown_name_is_an_error(graph, store):
     assert store.bookmark() == before
 
 
+def test_some_tags_leave_a_post_together(graph, cypher):
+    graph.load(folksonomy([*SMALL, ("ann", "stays", "page")]))
+    graph.merge_tags("js", "javascript")
+    before = stored_triples(cypher)
+    for tags, error in ([], "from 1 to"), (["x", "y"], "with the tag 'x' or 'y'"):
+        with pytest.raises(InputError, match=error):
+            graph.remove(user="ann", resource="page", tag=tags)
+    with pytest.raises(InputError, match="Name what to remove"):
+        graph.remove(tag=["web", "stays"])
+    for dry_run in (True, False):
+        removed = graph.remove(user="ann", resource="page", tag=["JS", "javascript", "web", "absent"], dry_run=dry_run)
+        assert (removed.assignments, removed.atomic) == (2, True)
+    assert set(before) - set(stored_triples(cypher)) == {("ann", "javascript", "page"), ("ann", "web", "page")}
+
+
 def test_a_merge_keeps_the_earliest_time_and_later_writes_follow_it(graph, cypher):
     graph.load(
         folksonomy([*SMALL, ("bob", "js", "page")], times=[None, None, "2003-01-01", "2002-01-01", "2001-01-01"])
