@@ -15,10 +15,8 @@ from pathlib import Path
 
 from folkgraph.errors import FolkGraphError
 from folkgraph.localdb.config import common_settings
-from folkgraph.localdb.jars import install
-from folkgraph.localdb.java import find_java
-from folkgraph.localdb.releases import DEFAULT_RELEASE, RELEASES, Release
-from folkgraph.localdb.runtime import JVM_OPTIONS
+from folkgraph.localdb.releases import DEFAULT_RELEASE, RELEASES, Release, install
+from folkgraph.localdb.runtime import JVM_OPTIONS, find_java
 
 # It reads NEO4J_AUTH and NEO4J_some_setting__name as the official image does.
 START_SCRIPT = """#!/bin/bash

@@ -14,7 +14,7 @@ VENV = ROOT / ".venv"
 PYTHON = VENV / "Scripts" / "python.exe" if os.name == "nt" else VENV / "bin" / "python"
 # Its first line identifies what was installed, and the others name the extras.
 STAMP = VENV / "folkgraph-installed.txt"
-FIND_JAVA = "from folkgraph.localdb import java, releases as r; java.find_java(r.RELEASES[r.DEFAULT_RELEASE])"
+FIND_JAVA = "from folkgraph.localdb import releases as r, runtime; runtime.find_java(r.RELEASES[r.DEFAULT_RELEASE])"
 
 
 def prepare(*extras: str) -> None:
@@ -31,6 +31,8 @@ def prepare(*extras: str) -> None:
 def run(*arguments: str) -> int:
     """Run the environment's Python as if the environment were active, and return its exit code."""
     environment = {**os.environ, "PATH": os.pathsep.join([str(PYTHON.parent), os.environ.get("PATH", "")])}
+    # Nothing is compiled at the install, so with this set every Python that a test starts would compile its imports.
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
     with subprocess.Popen([PYTHON, *arguments], cwd=ROOT, env=environment) as child:
         while True:
             try:

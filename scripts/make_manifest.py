@@ -11,8 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from folkgraph.localdb.jars import MANIFEST_HEADER, sha256_of
-from folkgraph.localdb.releases import RELEASES
+from folkgraph.localdb.releases import MANIFEST_HEADER, RELEASES, sha256_of
 
 POM = """<project>
   <modelVersion>4.0.0</modelVersion>

@@ -1,5 +1,6 @@
 """The managed Neo4j: installing it, starting and stopping it, and importing into it."""
 
-from folkgraph.localdb.server import Address, ManagedServer, ServerStatus
+from folkgraph.localdb.record import Address, ServerStatus
+from folkgraph.localdb.server import ManagedServer
 
 __all__ = ["Address", "ManagedServer", "ServerStatus"]

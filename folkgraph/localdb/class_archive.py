@@ -15,7 +15,6 @@ from pathlib import Path
 import psutil
 
 from folkgraph.localdb import processes
-from folkgraph.localdb.files import locked
 from folkgraph.progress import silent
 
 # Java writes lines that are longer than it can read back.
@@ -53,7 +52,7 @@ def build(archive_name: str, pending_name: str, *java_command: str) -> None:
     else:
         psutil.Process().nice(19)
     # One lock for the folder, so that builds use one core between them.
-    with locked(archive.with_name("build.lock"), silent):
+    with processes.locked(archive.with_name("build.lock"), silent):
         # Each update of Java would otherwise leave its archives behind.
         for other in set(archive.parents[1].glob("classes-*")) - {archive.parent}:
             shutil.rmtree(other, ignore_errors=True)

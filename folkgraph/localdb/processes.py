@@ -1,4 +1,4 @@
-"""Starting, recognising and ending Java processes.
+"""Starting, recognising and ending Java processes, and the lock by which commands take turns at it.
 
 A process is ours only if its command line holds a marker that names our folder. A pid alone may have been reused.
 """
@@ -8,11 +8,35 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
+
+from folkgraph.errors import ServerError
+from folkgraph.progress import Progress
+
+_KILL_SECONDS = 30
+
+
+@contextmanager
+def locked(path: Path, progress: Progress) -> Iterator[bool]:
+    """Hold a lock that the system frees when its holder dies. A thread may take it again, and then gets False."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(path, is_singleton=True)
+    try:
+        lock.acquire(timeout=0.5)
+    except Timeout:
+        label = "Waiting for another folkgraph command"
+        progress(label, 0, None)
+        lock.acquire()
+        progress(label, 1, 1)
+    try:
+        yield lock.lock_counter == 1
+    finally:
+        lock.release()
 
 
 def spawn(command: Sequence[str], *, cwd: Path, log: Path) -> psutil.Process:
@@ -67,12 +91,27 @@ def is_alive(process: psutil.Process) -> bool:
 
 
 def end(process: psutil.Process, *, patience: float) -> None:
-    """Ask a process to stop, and kill it after `patience` seconds."""
+    """Ask a process to stop, and kill it after `patience` seconds. On Windows, asking is killing."""
     with suppress(psutil.NoSuchProcess):
-        for send, seconds in ((process.terminate, patience), (process.kill, 30)):
+        for send, seconds in ((process.terminate, patience), (process.kill, _KILL_SECONDS)):
             send()
             deadline = time.monotonic() + seconds
             while time.monotonic() < deadline:
                 if not is_alive(process):
                     return
                 time.sleep(0.02)
+        raise ServerError(f"Neo4j's process {process.pid} does not end, though it was killed. Check the disk.")
+
+
+def end_all(marker: str, *, patience: float) -> None:
+    """End every process that has the marker: a launcher passes it on to the real Java, which outlives it."""
+    while process := find(marker):
+        end(process, patience=patience)
+
+
+def last_lines(log: Path, count: int = 6) -> str:
+    """The last cause that a Java log names and its end, without stack frames, for an error message."""
+    lines = log.read_text("utf-8", "replace").splitlines() if log.exists() else []
+    telling = [line for line in lines if line.strip() and not line.lstrip().startswith(("at ", "... "))]
+    cause = [line for line in telling[:-count] if line.startswith(("Caused by", "Import error"))][-1:]
+    return "\n".join(f"  {line[:400]}" for line in cause + telling[-count:])

@@ -6,7 +6,7 @@ import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
 from typing import IO
@@ -15,38 +15,15 @@ import psutil
 
 from folkgraph.errors import ServerError
 from folkgraph.localdb import config, processes
-from folkgraph.localdb.files import last_lines, locked
-from folkgraph.localdb.memory import STORE_BYTES_PER_ASSIGNMENT, Memory, machine_memory_mb, memory_for
+from folkgraph.localdb.config import STORE_BYTES_PER_ASSIGNMENT, Memory, machine_memory_mb, memory_for
+from folkgraph.localdb.record import Address, ServerRecord, ServerStatus, free_port, is_free, read_record
 from folkgraph.localdb.releases import DEFAULT_RELEASE, release_named
 from folkgraph.localdb.runtime import Runtime, prepare_runtime
 from folkgraph.localdb.staging import Files, Staging, database_folders, last_commit_mark
-from folkgraph.localdb.state import State, free_port, is_free, read_state
 from folkgraph.progress import Progress, silent
 
 _START_SECONDS = 600
 _STOP_SECONDS = 120
-
-
-@dataclass(frozen=True)
-class Address:
-    uri: str
-    username: str
-    password: str = field(repr=False)
-
-    def environment(self) -> dict[str, str]:
-        """The settings that reach this server."""
-        return {"NEO4J_URI": self.uri, "NEO4J_USERNAME": self.username, "NEO4J_PASSWORD": self.password}
-
-
-@dataclass(frozen=True)
-class ServerStatus:
-    running: bool
-    release: str
-    folder: Path
-    uri: str | None = None
-    pid: int | None = None
-    heap_mb: int | None = None
-    page_cache_mb: int | None = None
 
 
 class ManagedServer:
@@ -63,7 +40,6 @@ class ManagedServer:
         self._progress = progress
         self._release = release_named(release)
         self._heap_mb = heap_mb
-        self._state_file = self.folder / "server.json"
         self._console = self.logs / "console.log"
         self._marker = f"--home-dir={self.folder}"
         self._staging = Staging(self.folder)
@@ -71,15 +47,16 @@ class ManagedServer:
     def start(self, assignments: int = 0) -> Address:
         """Make sure that the server runs, with memory for a store of that many assignments."""
         with self._locked():
-            state = read_state(self._state_file)
-            process = self._process(state)
+            record = read_record(self.folder)
+            process = self._process(record)
             store_bytes = assignments * STORE_BYTES_PER_ASSIGNMENT
-            if not (state and process and self._can_stay(state, store_bytes)):
+            if not (record and process and self._can_stay(record, store_bytes)):
                 self._halt()
-                state, process = self._launch(state or self._first_state(), store_bytes)
-            if state.phase != "running":
-                self._await_start(state, process)
-            return _address(state)
+                record, process = self._launch(record or self._first_record(), store_bytes)
+            if record.phase != "running":
+                self._await_start(process)
+                replace(record, phase="running", pid=process.pid).save(self.folder)
+            return record.address
 
     def stop(self) -> bool:
         """Stop the server, and say whether it was running."""
@@ -88,26 +65,26 @@ class ManagedServer:
         with self._locked():
             was_running = self._halt()
             with suppress(ServerError):
-                if was_running and (state := read_state(self._state_file)) and state.runtime:
-                    Runtime(**state.runtime).refresh_archives(self.logs)
+                if was_running and (record := read_record(self.folder)) and record.runtime:
+                    Runtime(**record.runtime).refresh_archives(self.logs)
             return was_running
 
     def status(self) -> ServerStatus:
         """Changes nothing, and waits for nobody."""
         with self._explaining_errors():
-            state = read_state(self._state_file)
-        process = self._process(state)
+            record = read_record(self.folder)
+        process = self._process(record)
         status = ServerStatus(bool(process), self._release.version, self.folder, pid=process.pid if process else None)
-        if state:
-            status = replace(status, release=state.release, uri=_address(state).uri)
-        if state and process:
-            status = replace(status, heap_mb=state.heap_mb, page_cache_mb=state.page_cache_mb)
+        if record:
+            status = replace(status, release=record.release, uri=record.address.uri)
+        if record and process:
+            status = replace(status, heap_mb=record.heap_mb, page_cache_mb=record.page_cache_mb)
         return status
 
     def address(self) -> Address:
         """Where the server listens when it runs. This starts nothing."""
         with self._locked():
-            return _address(read_state(self._state_file) or self._first_state())
+            return (read_record(self.folder) or self._first_record()).address
 
     def holds_no_database(self) -> bool:
         """True until the first start or import."""
@@ -162,12 +139,10 @@ class ManagedServer:
     def dumped(self) -> Iterator[Path]:
         """A dump of the database, for the length of the block. The server is stopped meanwhile, and runs afterwards."""
         with self._locked():
-            self.start()  # which recovers from a crash: only a cleanly stopped database can be dumped
+            self.start()  # which finishes a swap, and refuses another release's store
             self._halt()
             try:
-                with self._step("Dumping"):
-                    dump = self._staging.dump(self._runtime, self._release)
-                yield dump
+                yield self._dump()
             finally:
                 self._staging.discard()
                 self.start()
@@ -192,20 +167,34 @@ class ManagedServer:
     def _runtime(self) -> Runtime:
         return prepare_runtime(self._release, self._progress)
 
-    def _process(self, state: State | None) -> psutil.Process | None:
-        return processes.find(self._marker, state.pid if state else None)
+    def _process(self, record: ServerRecord | None) -> psutil.Process | None:
+        return processes.find(self._marker, record.pid if record else None)
 
     def _halt(self) -> bool:
-        process = self._process(None)
-        if process is None:
+        if self._process(None) is None:
             return False
         with self._step("Stopping Neo4j"):
             # With a full disk or a damaged file, the server must still stop.
             with suppress(OSError, ServerError):
-                if state := read_state(self._state_file):
-                    replace(state, phase="stopped").save(self._state_file)
-            processes.end(process, patience=_STOP_SECONDS)
+                if record := read_record(self.folder):
+                    replace(record, phase="stopped").save(self.folder)
+            processes.end_all(self._marker, patience=_STOP_SECONDS)
         return True
+
+    def _dump(self) -> Path:
+        try:
+            with self._step("Dumping"):
+                return self._staging.dump(self._runtime, self._release)
+        except ServerError as error:
+            if "recover" not in str(error):
+                raise
+        # The stop was a kill, as each one on Windows is. A start moves the log's last writes into the store, and
+        # with Bolt off nobody can add to them before the next kill.
+        record = read_record(self.folder) or self._first_record()
+        self._await_start(self._launch(record, 0, listening=False)[1])
+        self._halt()
+        with self._step("Dumping"):
+            return self._staging.dump(self._runtime, self._release)
 
     def _store_bytes(self) -> int:
         return _size_of(database_folders(self.folder)[0].rglob("*"))
@@ -214,54 +203,59 @@ class ManagedServer:
         memory = memory_for(store_bytes, machine_memory_mb())
         return replace(memory, heap_mb=self._heap_mb or memory.heap_mb)
 
-    def _can_stay(self, state: State, store_bytes: int) -> bool:
-        if state.phase == "stopped":
+    def _can_stay(self, record: ServerRecord, store_bytes: int) -> bool:
+        if record.phase == "stopped":
             return False
-        return not store_bytes or Memory(state.heap_mb, state.page_cache_mb).covers(self._memory(store_bytes))
+        return not store_bytes or Memory(record.heap_mb, record.page_cache_mb).covers(self._memory(store_bytes))
 
-    def _first_state(self) -> State:
-        """Choose a port and password. If the file was lost, Neo4j's old accounts go with it, and the data stays."""
+    def _first_record(self) -> ServerRecord:
+        """Choose a port and password. If both records are gone, Neo4j's old accounts go too, and the data stays."""
         self._halt()
         for folder in database_folders(self.folder, "system"):
             if folder.exists():
                 shutil.rmtree(folder)
-        state = State(self._release.version, free_port(), secrets.token_hex(24))
-        config.write_first_password(self.folder, state.password)
-        state.save(self._state_file)
-        return state
+        record = ServerRecord(self._release.version, free_port(), secrets.token_hex(24))
+        record.save(self.folder)
+        return record
 
-    def _launch(self, state: State, store_bytes: int) -> tuple[State, psutil.Process]:
-        if state.release.split(".")[0] != self._release.version.split(".")[0]:
+    def _launch(
+        self, record: ServerRecord, store_bytes: int, *, listening: bool = True
+    ) -> tuple[ServerRecord, psutil.Process]:
+        if record.release.split(".")[0] != self._release.version.split(".")[0]:
             raise ServerError(
-                f"{self.folder} belongs to Neo4j {state.release}, and {self._release.version} would damage it. "
+                f"{self.folder} belongs to Neo4j {record.release}, and {self._release.version} would damage it. "
                 "Use that release, or choose another FOLKGRAPH_HOME."
             )
         runtime = self._runtime
         self._staging.finish_swap()
         memory = self._memory(max(store_bytes, self._store_bytes()))
-        port = state.port if is_free(state.port) else free_port()
-        if port != state.port:
+        port = record.port if is_free(record.port) else free_port()
+        if port != record.port:
             logging.getLogger(__name__).warning(
-                "Another program has port %d, so Neo4j moves to %d. See `folkgraph db env`.", state.port, port
+                "Another program has port %d, so Neo4j moves to %d. See `folkgraph db env`.", record.port, port
             )
+        bolt = config.listening_on(port) if listening else {"server.bolt.enabled": "false"}
         page_cache = {"server.memory.pagecache.size": f"{memory.page_cache_mb}m"}
-        config.write_settings(self.folder, self._release, config.listening_on(port) | page_cache)
-        state = State(
-            self._release.version, port, state.password, "starting", None, **asdict(memory), runtime=asdict(runtime)
-        )
-        state.save(self._state_file)
+        config.write_settings(self.folder, self._release, bolt | page_cache)
+        # At every start, or a home whose `data/` was deleted would open with Neo4j's well-known password.
+        config.write_first_password(self.folder, record.password)
+        record = ServerRecord(self._release.version, port, record.password, **asdict(memory), runtime=asdict(runtime))
+        if listening:  # or else the next command, finding it "stopped", replaces this process
+            record.phase = "starting"
+        record.save(self.folder)
+        record.save_spare(self.folder)
         command = runtime.command("server", self.logs, f"-Xmx{memory.heap_mb}m")
         command += [self._release.main_class, self._marker, f"--config-dir={self.folder / 'conf'}", "--console-mode"]
-        return state, processes.spawn(command, cwd=self.folder, log=self._console)
+        return record, processes.spawn(command, cwd=self.folder, log=self._console)
 
-    def _await_start(self, state: State, process: psutil.Process) -> None:
+    def _await_start(self, process: psutil.Process) -> None:
         deadline = time.monotonic() + _START_SECONDS
         with self._step("Starting Neo4j"):
             while b" Started." not in self._console.read_bytes():
                 if not processes.is_alive(process):
                     raise ServerError(
                         "Neo4j did not start. Mend the cause, or set NEO4J_URI to a server of your own. "
-                        f"{self._console} ends:\n{last_lines(self._console)}"
+                        f"{self._console} ends:\n{processes.last_lines(self._console)}"
                     )
                 if time.monotonic() > deadline:
                     raise ServerError(
@@ -269,13 +263,14 @@ class ManagedServer:
                         "or run `folkgraph db stop`."
                     )
                 time.sleep(0.02)
-        replace(state, phase="running", pid=process.pid).save(self._state_file)
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
         with self._explaining_errors():
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with locked(self.folder / "server.lock", self._progress) as outermost:
+            with suppress(OSError):  # some file systems have no permissions
+                self.folder.chmod(0o700)  # a folder that was copied or unpacked here may be open to all
+            with processes.locked(self.folder / "server.lock", self._progress) as outermost:
                 if outermost:
                     self._staging.discard()  # left by a command that was killed
                 yield
@@ -295,10 +290,6 @@ class ManagedServer:
         self._progress(label, 0, None)
         yield
         self._progress(label, 1, 1)
-
-
-def _address(state: State) -> Address:
-    return Address(f"bolt://{config.HOST}:{state.port}", config.USERNAME, state.password)
 
 
 def _size_of(*groups: Iterable[Path]) -> int:

@@ -16,9 +16,7 @@ from typing import IO
 from folkgraph.errors import ServerError
 from folkgraph.localdb import processes
 from folkgraph.localdb.config import DATABASE, write_settings
-from folkgraph.localdb.files import last_lines
-from folkgraph.localdb.jars import sha256_of
-from folkgraph.localdb.releases import Release
+from folkgraph.localdb.releases import Release, sha256_of
 from folkgraph.localdb.runtime import Runtime
 
 Files = Mapping[str, Sequence[Path]]
@@ -116,14 +114,13 @@ class Staging:
         if run.returncode:
             raise ServerError(
                 f"neo4j-admin failed, and the database is unchanged. Mend the cause and try again. {log} ends:\n"
-                + last_lines(log)
+                + processes.last_lines(log)
             )
 
     def discard(self) -> None:
         if self._building.exists():
             for marker in (self._marker, f"--home-dir={self._trial}"):
-                if orphan := processes.find(marker):
-                    processes.end(orphan, patience=0)
+                processes.end_all(marker, patience=0)
             shutil.rmtree(self._building)
 
     def accept(self) -> None:

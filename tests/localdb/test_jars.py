@@ -6,8 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from folkgraph.errors import ServerError
-from folkgraph.localdb.jars import Jar, fetch, read_manifest
-from folkgraph.localdb.releases import RELEASES
+from folkgraph.localdb.releases import RELEASES, Jar, fetch, read_manifest
 
 A, B = "/org/a/lib/1/lib-1.jar", "/org/b/lib/2/lib-2-linux.jar"
 CONTENT = {A: b"a" * 1000, B: b"b" * 500}
@@ -77,7 +76,7 @@ def test_a_damaged_jar_and_the_remains_of_a_killed_download_are_replaced(mirror,
     folder = tmp_path / "lib"
     folder.mkdir()
     (folder / JARS[0].file_name).write_bytes(b"x" * 1000)
-    (folder / f"{JARS[1].file_name}.part").write_bytes(b"bb")
+    (folder / ".0123.tmp").write_bytes(b"bb")
     fetch(JARS, folder)
     assert contents(folder) == list(CONTENT.values())
 

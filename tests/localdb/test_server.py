@@ -1,10 +1,12 @@
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import psutil
 import pytest
@@ -78,12 +80,69 @@ def test_data_and_address_outlive_a_crash_a_reused_pid_and_growth(managed, monke
     assert managed.status() == grown
     assert ask(address, "MATCH (k:Kept) RETURN k.n") == [7]
 
+    ask(address, "CREATE USER ann SET PASSWORD 'her own password' CHANGE NOT REQUIRED")
     (managed.folder / "server.json").unlink()
+    assert managed.start() == address
+    assert ask(replace(address, username="ann", password="her own password"), "RETURN 1") == [1]
+
+    for record in ("server.json", "data/server.json"):
+        (managed.folder / record).unlink()
     renewed = managed.start()
     assert renewed.password != address.password
     assert ask(renewed, "MATCH (k:Kept) RETURN k.n") == [7]
     assert managed.stop()
     assert not managed.status().running
+
+
+def test_deleting_the_data_folder_keeps_the_password_in_force(managed):
+    address = managed.start()
+    managed.stop()
+    shutil.rmtree(managed.folder / "data")
+    assert managed.start() == address
+    assert ask(address, "RETURN 1") == [1]
+
+
+def test_where_each_stop_is_a_kill_a_dump_holds_the_last_write(managed, monkeypatch, tmp_path):
+    monkeypatch.setattr(psutil.Process, "terminate", psutil.Process.kill)  # as on Windows
+    listened = []
+
+    def look_for_a_way_in(label, done, total):
+        if label == "Stopping Neo4j" and not done:
+            sockets = psutil.Process(managed.status().pid).net_connections()
+            listened.append(any(socket.status == psutil.CONN_LISTEN for socket in sockets))
+
+    watched = ManagedServer(managed.folder.parent, release=RELEASE.version, progress=look_for_a_way_in)
+    address = watched.start()
+    ask(address, "CREATE INDEX FOR (k:Kept) ON (k.n)")
+    ask(address, "CREATE (:Kept {n: 7})")
+    with watched.dumped() as dump:
+        backup = Path(shutil.copy(dump, tmp_path))
+    assert listened == [True, False]
+
+    ask(address, "MATCH (k:Kept) SET k.n = 8")
+    with backup.open("rb") as file:
+        managed.restore(file, lambda trial: None)
+    assert ask(address, "MATCH (k:Kept) WHERE k.n > 0 RETURN k.n") == [7]
+
+
+def test_a_stop_ends_a_launcher_and_the_process_that_it_started(managed):
+    managed.address()
+    waiting = [sys.executable, "-c", "print(flush=True); input()", f"--home-dir={managed.folder}"]
+    launching = [sys.executable, "-c", "import subprocess, sys; subprocess.run(sys.argv[1:])", *waiting]
+    with subprocess.Popen(launching, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as launcher:
+        launcher.stdout.readline()
+        family = [psutil.Process(launcher.pid), *psutil.Process(launcher.pid).children(recursive=True)]
+        assert len(family) > 1
+        assert managed.stop()
+        assert not any(map(processes.is_alive, family))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no permission bits")
+def test_a_folder_that_was_copied_with_open_permissions_is_closed(managed):
+    managed.folder.mkdir(parents=True)
+    managed.folder.chmod(0o755)
+    managed.address()
+    assert managed.folder.stat().st_mode & 0o777 == 0o700
 
 
 def test_a_taken_port_is_left_and_a_failed_start_shows_the_cause(managed, caplog):
