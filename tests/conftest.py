@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests import servers
+from tests import needs, servers
 
 settings.register_profile(
     "quick",
@@ -22,6 +22,10 @@ settings.load_profile("quick")
 SUMMARY = pytest.StashKey[list[str]]()
 
 
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="only what needs no server, browser, cluster or real data")
+
+
 def pytest_configure(config):
     # A worker of pytest-xdist hands its `workeroutput` to the process that prints.
     config.stash[SUMMARY] = getattr(config, "workeroutput", {}).setdefault("summary", [])
@@ -30,6 +34,17 @@ def pytest_configure(config):
         del os.environ[name]
     # The tests' servers are gone before Java's optimising compiler would have paid for itself.
     os.environ.setdefault("JAVA_TOOL_OPTIONS", servers.QUICK_JAVA)
+    # LightGBM's threads would spin while they wait, on cores that other test processes need.
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("quick"):
+        slow = {item for item in items if needs.need_of(item) is not needs.Need.NOTHING}
+        config.hook.pytest_deselected(items=list(slow))
+        items[:] = [item for item in items if item not in slow]
+    if hasattr(config, "workerinput"):
+        items[:] = needs.slow_files_first(items)
 
 
 @pytest.hookimpl(optionalhook=True)
@@ -47,9 +62,11 @@ def _neo4j_settings():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _isolated_session(tmp_path_factory):
+def _isolated_session(pytestconfig, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FOLKGRAPH_HOME", str(tmp_path_factory.mktemp("session-home")))
+        if pytestconfig.getoption("quick"):
+            needs.skip_whatever_starts_a_server(patch)
         yield
 
 
@@ -61,12 +78,14 @@ def isolated_settings(monkeypatch, tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("FOLKGRAPH_HOME", str(home))
     yield home
-    servers.ManagedServer(home).stop()
+    servers.stop_any_in(home)
 
 
 @pytest.fixture(scope="session")
 def server(request, tmp_path_factory):
     """The Address of the Neo4j that all tests share."""
+    if request.config.getoption("quick"):  # asked for while the test runs
+        pytest.skip("--quick starts no server")
     summary = request.config.stash[SUMMARY]
     with servers.running_server(tmp_path_factory.mktemp("server")) as running:
         summary.append(f"Database tests ran on {running.description}.")

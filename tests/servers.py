@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -17,12 +18,13 @@ from folkgraph.localdb.releases import DEFAULT_RELEASE, release_named
 RELEASE = release_named(os.environ.get("FOLKGRAPH_TEST_RELEASE") or DEFAULT_RELEASE)
 HEAP_MB = int(os.environ.get("FOLKGRAPH_TEST_HEAP_MB") or 512)
 CONTAINER_REQUIRED = os.environ.get("FOLKGRAPH_TEST_REQUIRE_CONTAINER", "") not in ("", "0")
-QUICK_JAVA = "-XX:TieredStopAtLevel=1"
+# The first option alone shrinks the room for compiled code to 48 MB, of which one load and rank take 40.
+QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m"
 IMAGE = os.environ.get("FOLKGRAPH_TEST_IMAGE")
 
 
 class NoContainer(Exception):
-    """There is no engine, or no image."""
+    """There is no engine or no image, or the container is out of reach."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,13 @@ def container_server(release, heap_mb):
     def save_logs(folder):
         (folder / "container.log").write_bytes(b"".join(container.get_logs()))
 
-    with container:
+    with ExitStack() as stack:
+        stack.callback(container.stop)
+        try:
+            container.start()
+        except Exception as error:
+            # Such as an engine behind a tunnel, whose loopback is not ours.
+            raise NoContainer(f"the container did not start, or cannot be reached ({error})") from error
         address = Address(container.get_connection_url(), USERNAME, container.password)
         yield RunningServer(address, f"Neo4j {release.version} in a container of {image}", save_logs)
 
@@ -82,10 +90,13 @@ def container_server(release, heap_mb):
 def _image(release):
     """The named image, or else one that scripts/build_image.py made, or else the official one."""
     import docker
+    from testcontainers.core.docker_client import DockerClient, get_docker_host
 
+    if is_remote(get_docker_host()):
+        raise NoContainer("the container engine is on another machine, and the tests publish ports on loopback only")
     candidates = [IMAGE] if IMAGE else [f"localhost/folkgraph-neo4j:{release.version}", f"neo4j:{release.version}"]
     try:
-        engine = docker.from_env()
+        engine = DockerClient().client
     except docker.errors.DockerException:
         raise NoContainer("no container engine answers") from None
     with closing(engine):
@@ -98,6 +109,15 @@ def _image(release):
         except docker.errors.DockerException:
             raise NoContainer(f"{candidates[-1]} cannot be pulled (scripts/build_image.py builds an image)") from None
     return candidates[-1]
+
+
+def is_remote(docker_host):
+    url = urlsplit(docker_host or "unix://")
+    return url.scheme not in ("unix", "http+unix", "npipe") and url.hostname not in (None, "localhost", HOST, "::1")
+
+
+def stop_any_in(home):
+    ManagedServer(home).stop()
 
 
 def empty(driver):
