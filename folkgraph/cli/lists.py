@@ -1,7 +1,7 @@
 """The options that choose what a topic's lists hold."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,9 +9,11 @@ import typer
 
 from folkgraph.cli.option_groups import with_option_group
 from folkgraph.cli.options import K, Only, chosen_kinds
+from folkgraph.cli.seeds import resources_meant
 from folkgraph.settings import Kind
 
 if TYPE_CHECKING:
+    from folkgraph.data import Folksonomy
     from folkgraph.data.scored import Scored
     from folkgraph.ranking import Ranking
 
@@ -35,25 +37,22 @@ class Lists:
         if (self.candidate or self.candidates) and not self.only:
             raise typer.BadParameter("Say what the candidates are, with --only users, tags or resources.")
 
-    def of(self, ranking: "Ranking") -> dict[Kind, list["Scored"]]:
-        among = self._among(ranking)
-        return {
+    def over(self, data: "Folksonomy") -> Callable[["Ranking"], dict[Kind, list["Scored"]]]:
+        """What takes the lists from any ranking of the data."""
+        among = self._among(data)
+        return lambda ranking: {
             kind: ranking.top(kind, self.k, exclude_seeds=self.exclude_seeds, new_to=self.new_to, among=among)
             for kind in chosen_kinds(self.only)
         }
 
-    def _among(self, ranking: "Ranking") -> list[str] | None:
-        from folkgraph.data.lookup import resources_called
+    def _among(self, data: "Folksonomy") -> list[str] | None:
+        from folkgraph.data.lookup import read_names
 
         if not (self.candidate or self.candidates):
             return None
-        return resources_called(ranking.data, self._names) if self.only == "resources" else self._names
-
-    @cached_property
-    def _names(self) -> list[str]:
-        from folkgraph.data.lookup import read_names
-
-        return [*(self.candidate or ()), *(read_names(self.candidates) if self.candidates else ())]
+        typed = self.candidate or []
+        names = resources_meant(data, typed) if self.only == "resources" else typed
+        return [*names, *(read_names(self.candidates) if self.candidates else ())]
 
 
 with_list_options = with_option_group("lists", Lists)

@@ -13,6 +13,7 @@ from folkgraph.cli.reading import Reading
 from folkgraph.settings import DAMPING, TOLERANCE, VARIANT, Variant
 
 if TYPE_CHECKING:
+    from folkgraph.engine.models import ModelPlace
     from folkgraph.ranking import FolkRank
 
 _SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
@@ -27,6 +28,10 @@ def parse_seconds(text: str | float) -> float:
 
 
 Data = Annotated[Path | None, typer.Option("--data", metavar="FILE", help="Work from a file, with no database.")]
+Model = Annotated[
+    Path | None,
+    typer.Option("--model", metavar="PATH", help="The model of the method learned. By default, the data's own."),
+]
 VariantOption = Annotated[Variant, typer.Option("--variant", help="What is subtracted from the seeded ranking.")]
 
 
@@ -55,6 +60,19 @@ class RankerOptions:
         from folkgraph.ranking import FolkRank
 
         return FolkRank(folksonomy, **self.solver)
+
+    def open_with_model(self, reading: Reading, model: Path | None) -> tuple["FolkRank", "ModelPlace"]:
+        """The place is `model`, or else that of the database or file."""
+        from folkgraph.engine.models import ModelPlace
+        from folkgraph.methods.model_file import require_lightgbm
+
+        require_lightgbm()  # before a server starts
+        if self.data is None:
+            with connected() as graph:
+                place = ModelPlace.named(model) if model else graph.model_place()
+                return graph.ranker(max_age=self.max_age, **self.solver), place
+        ranker = self.open(reading)
+        return ranker, ModelPlace.named(model) if model else ModelPlace.of_file(self.data, ranker.data, reading.sheet)
 
 
 with_ranker_options = with_option_group("options", RankerOptions)

@@ -3,6 +3,7 @@
 import csv
 import sys
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -11,9 +12,10 @@ import typer
 
 from folkgraph.cli.options import AsJson, Cluster, Explain, K, checked
 from folkgraph.cli.output import note, print_json, progress_bars, visible
-from folkgraph.cli.ranker import RankerOptions, with_ranker_options
+from folkgraph.cli.ranker import Model, RankerOptions, with_ranker_options
 from folkgraph.cli.rankings import print_explanations, print_rankings
 from folkgraph.cli.reading import Reading, with_reading_options
+from folkgraph.cli.seeds import resources_meant
 from folkgraph.cluster import client_of
 from folkgraph.methods.names import DEFAULT, LEARNED, METHODS, USING_TIMES, VARIANT_OF, check_method
 from folkgraph.settings import VARIANT
@@ -32,12 +34,16 @@ _APPROXIMATE = "This is approximate: --fast looks only at the neighbourhood of t
 @with_ranker_options
 def recommend(
     *,
-    user: Annotated[str | None, typer.Option(metavar="NAME", help="Who is tagging.")] = None,
+    user: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Who is tagging. With --batch, the owner of files that have no user."),
+    ] = None,
     resource: Annotated[str | None, typer.Option(metavar="NAME", help="What is tagged, by name or title.")] = None,
     tag: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A tag typed so far. Repeatable.")] = None,
     title: Annotated[str | None, typer.Option(metavar="TEXT", help="Its words that are tags become seeds.")] = None,
     batch: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A table of user, resource and optionally time and title.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Bookmarks, or a table of user, resource and optionally time and title."),
     ] = None,
     time: Annotated[
         str | None, typer.Option(metavar="DATE", help="When the post is made, for the methods bll and learned.")
@@ -45,6 +51,7 @@ def recommend(
     method: Annotated[
         str, typer.Option(metavar="NAME", callback=checked(check_method), help=f"One of {', '.join(METHODS)}.")
     ] = DEFAULT,
+    model: Model = None,
     k: K = 5,
     fast: Annotated[
         bool, typer.Option("--fast", help="Approximate, at a cost that the graph's size leaves alone.")
@@ -56,39 +63,50 @@ def recommend(
     reading: Reading,
 ) -> None:
     """Suggest tags for a user and a resource, new ones included."""
-    single = any(value is not None for value in (user, resource, tag, title))
-    if batch and (single or time or explain):
-        raise typer.BadParameter("--batch takes its posts from the file, and does not go with --explain.")
+    post = {"--resource": resource, "--tag": tag, "--title": title, "--time": time, "--explain": explain or None}
+    if batch and (given := [option for option, value in post.items() if value is not None]):
+        raise typer.BadParameter(f"--batch takes its posts from the file, so it does not go with {', '.join(given)}.")
     if cluster and not batch:
         raise typer.BadParameter("--cluster spreads many posts over its workers, so it goes with --batch.")
-    if not (batch or single):
+    if all(value is None for value in (batch, user, resource, tag, title)):
         raise typer.BadParameter("Name a post with --user and --resource, or many with --batch FILE.")
-    if fast and explain:
-        raise typer.BadParameter("--explain takes exact solves, so it does not go with --fast.")
-    if (fast or explain) and method not in VARIANT_OF:
-        raise typer.BadParameter(f"--fast and --explain go only with the methods {', '.join(VARIANT_OF)}.")
-    if options.variant != VARIANT and method != DEFAULT:
-        raise typer.BadParameter("--variant chooses the kind of folkrank, so it does not go with another --method.")
-    from folkgraph.data.lookup import resources_called
-    from folkgraph.engine.training import recommender_for, saved_model
-
+    _check_method(method, options, model, fast=fast, explain=explain)
+    if batch:
+        reading = replace(reading, user=user)
     queries, moment = reading.read_queries(batch) if batch else None, _moment(time, reading)
-    if method == LEARNED:
-        saved_model()  # fail before a server starts
-    ranker = options.open(reading, times=method in USING_TIMES)
-    recommender = recommender_for(method, ranker)
+    recommender = _recommender(method, options, reading, model)
     if fast:
         note(_APPROXIMATE)
     if queries is not None:
         with client_of(cluster) as client:
             _print_batch(queries, _recommend_all(recommender, queries, k, fast, client), as_json)
         return
-    (resource,) = resources_called(ranker.data, [resource or ""])
+    data = recommender.ranker.data
+    (resource,) = resources_meant(data, [resource or ""])
     if method in VARIANT_OF:
         found = recommender.ranker.recommend(user, resource, k, tags=tag or (), title=title, fast=fast, explain=explain)
     else:
         found = recommender.recommend(user, resource, k, tags=tag or (), title=title, time=moment)
-    _print_one(ranker.data, found, as_json)
+    _print_one(data, found, as_json)
+
+
+def _check_method(method: str, options: RankerOptions, model: Path | None, *, fast: bool, explain: bool) -> None:
+    if fast and explain:
+        raise typer.BadParameter("--explain takes exact solves, so it does not go with --fast.")
+    if (fast or explain) and method not in VARIANT_OF:
+        raise typer.BadParameter(f"--fast and --explain go only with the methods {', '.join(VARIANT_OF)}.")
+    if options.variant != VARIANT and method != DEFAULT:
+        raise typer.BadParameter("--variant chooses the kind of folkrank, so it does not go with another --method.")
+    if model and method != LEARNED:
+        raise typer.BadParameter("--model goes with --method learned.")
+
+
+def _recommender(method: str, options: RankerOptions, reading: Reading, model: Path | None) -> "Method":
+    from folkgraph.engine.training import recommender_for
+
+    if method == LEARNED:
+        return recommender_for(method, *options.open_with_model(reading, model))
+    return recommender_for(method, options.open(reading, times=method in USING_TIMES))
 
 
 def _moment(text: str | None, reading: Reading) -> "datetime | None":
@@ -120,13 +138,11 @@ def _print_one(data: "Folksonomy", recommendation: "Recommendation", as_json: bo
 def _recommend_all(
     recommender: "Method", queries: "Queries", k: int, fast: bool, client: Any
 ) -> Iterator["Recommendation"]:
-    from folkgraph.data.lookup import resources_called
     from folkgraph.data.posts import to_datetime
     from folkgraph.ranking import Query
 
-    resources = resources_called(recommender.ranker.data, queries.resources)
     times = repeat(None) if queries.times is None else map(to_datetime, queries.times.tolist())
-    asked = map(Query, queries.users, resources, repeat(()), queries.titles or repeat(None), times)
+    asked = map(Query, queries.users, queries.resources, repeat(()), queries.titles or repeat(None), times)
     results = recommender.recommend_many(asked, k, fast=fast, client=client)
     incomplete = 0
     with progress_bars(wanted=not sys.stdout.isatty()) as progress:

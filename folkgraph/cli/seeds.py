@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from folkgraph.cli.option_groups import with_option_group
+from folkgraph.cli.output import note
 from folkgraph.errors import InputError
 from folkgraph.settings import check_weight
 
@@ -39,11 +40,9 @@ class Seeds:
 
     def arguments(self, data: "Folksonomy") -> dict[str, Any]:
         """For `FolkRank.topic`."""
-        from folkgraph.data.lookup import resources_called
-
         weights = self._weights()
         resources = weights["resources"]
-        weights["resources"] = dict(zip(resources_called(data, list(resources)), resources.values(), strict=True))
+        weights["resources"] = dict(zip(resources_meant(data, list(resources)), resources.values(), strict=True))
         return {**weights, "title": self.title}
 
     def _weights(self) -> dict[str, dict[str, float]]:
@@ -56,6 +55,17 @@ class Seeds:
             kinds: dict.fromkeys(plain or [], 1.0) | dict(map(_name_and_weight, weighted or []))
             for kinds, (plain, weighted) in given.items()
         }
+
+
+def resources_meant(data: "Folksonomy", typed: list[str]) -> list[str]:
+    """Names for what was typed as options. A title may stand for its resource there, but never in silence."""
+    from folkgraph.data.lookup import resources_called
+
+    names = resources_called(data, typed)
+    for text, name in zip(typed, names, strict=True):
+        if name != text:
+            note(f"No resource is named {text!r}, so it was taken as the title of {name!r}.")
+    return names
 
 
 def _name_and_weight(text: str) -> tuple[str, float]:

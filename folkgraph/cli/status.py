@@ -13,13 +13,15 @@ if TYPE_CHECKING:
 
 
 def status(as_json: AsJson = False) -> None:
-    """Count what is stored, and say whether ranks are stale."""
+    """Count what is stored, and show the state of its ranks and its model."""
     with connected() as graph:
         found = graph.status()
     document = asdict(found)
     if as_json:
         if found.ranking:
             document["ranking"]["ranked_at"] = found.ranking.ranked_at.isoformat()
+        if found.model:
+            document["model"]["trained_at"] = found.model.trained_at.isoformat()
         print_json(document)
         return
     for counted in ("users", "tags", "resources", "posts", "assignments"):
@@ -35,6 +37,8 @@ def status(as_json: AsJson = False) -> None:
     print(_freshness(found))
     if found.suggestions:
         print(_suggestions(found.suggestions))
+    if model := found.model:
+        print(visible(f"The model of `learned` was saved at {model.trained_at:%Y-%m-%d %H:%M:%S %Z}, in {model.path}."))
 
 
 def _suggestions(lists: "SuggestionStatus") -> str:

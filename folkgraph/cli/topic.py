@@ -66,7 +66,7 @@ def topic(
 
     def solve(ranker: "Ranker") -> "Ranking":
         ranking = ranker.topic(**seeds.arguments(ranker.data))
-        document.update(topic_document(ranker, ranking, lists.of, compare=compare, explain=explain))
+        document.update(topic_document(ranker, ranking, lists.over(ranker.data), compare=compare, explain=explain))
         return ranking
 
     if save:

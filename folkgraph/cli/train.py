@@ -7,7 +7,7 @@ import typer
 
 from folkgraph.cli.options import AsJson
 from folkgraph.cli.output import note, print_json, progress_bars
-from folkgraph.cli.ranker import Data, RankerOptions
+from folkgraph.cli.ranker import Data, Model, RankerOptions
 from folkgraph.cli.reading import Reading, with_reading_options
 
 
@@ -15,23 +15,23 @@ from folkgraph.cli.reading import Reading, with_reading_options
 def train(
     seed: Annotated[int, typer.Option(min=0, help="For the choice of posts to learn from.")] = 0,
     data: Data = None,
+    model: Model = None,
     as_json: AsJson = False,
     *,
     reading: Reading,
 ) -> None:
     """Fit the method `learned`, and check it against FolkRank.
 
-    New posts count in its recommendations at once, so it seldom needs to be run again.
+    The model belongs to the database or file that it is trained on. New posts count in its recommendations at once,
+    so it seldom needs to be run again.
     """
-    from folkgraph.engine.training import model_path, train_on
-    from folkgraph.methods.model_file import require_lightgbm
+    from folkgraph.engine.training import train_on
 
-    require_lightgbm()  # before a server starts
-    ranker = RankerOptions(data=data).open(reading, times=True)
+    ranker, place = RankerOptions(data=data).open_with_model(reading, model)
     with progress_bars() as progress:
-        report = train_on(ranker, seed=seed, progress=progress)
+        report = train_on(ranker, place, seed=seed, progress=progress)
     if as_json:
-        extras = {"beats_folkrank": report.beats_folkrank, "warning": report.warning, "model": str(model_path())}
+        extras = {"beats_folkrank": report.beats_folkrank, "warning": report.warning, "model": str(place.path)}
         print_json(asdict(report) | extras)
     elif report.training_posts:
         print(

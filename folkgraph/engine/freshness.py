@@ -3,6 +3,7 @@
 from dataclasses import asdict
 
 from folkgraph.data import Folksonomy
+from folkgraph.engine.models import ModelPlace
 from folkgraph.engine.reports import Status, SuggestionStatus
 from folkgraph.engine.snapshots import current_snapshot
 from folkgraph.errors import DatabaseError
@@ -17,9 +18,10 @@ from folkgraph.store.state import Counts, count, read_state
 
 def read_status(database: Database, progress: Progress) -> Status:
     state = read_state(database)
-    counts = count(database)
+    counts, model = count(database), ModelPlace.of_database(database).status()
     if state is None or not (counts.assignments or state.ranking or state.mapping):
-        return Status(**asdict(counts), stale=False, keep_case=bool(state and state.keep_case), ranking=None)
+        keep_case = bool(state and state.keep_case)
+        return Status(**asdict(counts), stale=False, keep_case=keep_case, ranking=None, model=model)
     stale, suggestions = True, None
     if state.fingerprint or state.mapping or state.precomputed:
         snapshot = current_snapshot(database, state, times=False, max_age=0, progress=progress)
@@ -37,6 +39,7 @@ def read_status(database: Database, progress: Progress) -> Status:
         ranking=state.ranking,
         suggestions=suggestions,
         mapping=state.mapping,
+        model=model,
     )
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol, Self
 
 from folkgraph.data import Folksonomy
+from folkgraph.engine.models import ModelPlace
 from folkgraph.engine.patches import Patch, patched
 from folkgraph.engine.view import Solving, View, compile_kernels
 from folkgraph.errors import FolkGraphError
@@ -25,6 +26,7 @@ class Stored:
     aliases: Mapping[str, str]
     stale: bool  # the ranks in the database are for other assignments
     writable: bool = True
+    model: ModelPlace | None = None
 
 
 class Source(Protocol):
@@ -76,7 +78,8 @@ class Live:
         compile_kernels(solving)
         as_of, self._moment = time.time(), source.moment()
         stored = source.read()
-        self.state = State(View(stored.data, stored.aliases, solving), as_of, stored.stale, stored.writable)
+        view = View(stored.data, stored.aliases, solving, stored.model)
+        self.state = State(view, as_of, stored.stale, stored.writable)
 
     def __enter__(self) -> Self:
         for thread in self._threads:
@@ -120,7 +123,8 @@ class Live:
         with self._building:
             with self._patches:
                 patches = list(self._since_export)
-            self._swap(patched(stored.data, patches, stored.aliases), stored.aliases, stored.stale or bool(patches))
+            data = patched(stored.data, patches, stored.aliases)
+            self._swap(data, stored.aliases, stored.model, stale=stored.stale or bool(patches))
             self._moment = None if patches else moment
             self.state = replace(self.state, writable=stored.writable)
             self._passed(as_of)
@@ -149,15 +153,17 @@ class Live:
                 waiting, self._unapplied = self._unapplied, []
             # A patch may cover a later write by someone else, so only the next export vouches for the result.
             self._moment, view = None, self.state.view
-            self._swap(patched(view.data, (patch for patch, _ in waiting), view.aliases), view.aliases, stale=True)
+            data = patched(view.data, (patch for patch, _ in waiting), view.aliases)
+            self._swap(data, view.aliases, view.model, stale=True)
         for _, visible in waiting:
             visible.set_result(None)
 
-    def _swap(self, data: Folksonomy, aliases: Mapping[str, str], stale: bool) -> None:
+    def _swap(self, data: Folksonomy, aliases: Mapping[str, str], model: ModelPlace | None, *, stale: bool) -> None:
         view, version = self.state.view, self.state.version
-        if (data, data.keep_case, aliases) != (view.data, view.data.keep_case, view.aliases):
-            view, version = View(data, aliases, self._solving), version + 1
+        if (data, data.keep_case, aliases, model) != (view.data, view.data.keep_case, view.aliases, view.model):
+            view, version = View(data, aliases, self._solving, model), version + 1
             view.prepare(self.state.view.methods_used.copy())
+            _log.debug("Version %d holds %d assignments.", version, len(data))
         self.state = replace(self.state, view=view, version=version, stale=stale)
 
     def _surviving(self, work: Callable[[], None]) -> None:

@@ -19,6 +19,7 @@ class Patch:
     replace: bool = False
     title: str | None = None
     at: datetime | None = None
+    remove: bool = False  # take the tags away, instead of adding them
 
 
 def patched(data: Folksonomy, patches: Iterable[Patch], aliases: Mapping[str, str]) -> Folksonomy:
@@ -30,11 +31,12 @@ def patched(data: Folksonomy, patches: Iterable[Patch], aliases: Mapping[str, st
         user, resource = post = normalise(patch.user, "user"), normalise(patch.resource, "resource")
         spellings = (normalise(tag, "tag", keep_case=data.keep_case) for tag in patch.tags)
         tags = {aliases.get(tag, tag) for tag in spellings}
-        if patch.replace:
+        if patch.replace or patch.remove:
             rows = post_rows(data, user, resource)
-            kept[rows] &= np.isin(data.tag_ids[rows], data.tags.find_all(list(tags)))
-            added[post] = [(tag, at) for tag, at in added.get(post, ()) if tag in tags]
-        added.setdefault(post, []).extend((tag, patch.at) for tag in tags)
+            kept[rows] &= np.isin(data.tag_ids[rows], data.tags.find_all(list(tags)), invert=patch.remove)
+            added[post] = [(tag, at) for tag, at in added.get(post, ()) if (tag in tags) != patch.remove]
+        if not patch.remove:
+            added.setdefault(post, []).extend((tag, patch.at) for tag in tags)
         if patch.title and patch.title.strip():
             titles[resource] = patch.title
     remaining = data if kept.all() else data.select(kept)

@@ -1,6 +1,7 @@
 """The methods of a graph that compute, store and read rankings."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from os import PathLike
 from threading import Event
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +9,7 @@ from folkgraph.data import Folksonomy
 from folkgraph.data.scored import Scored
 from folkgraph.engine import stored_results, topics, watching
 from folkgraph.engine.freshness import read_status, require_assignments
+from folkgraph.engine.models import ModelPlace
 from folkgraph.engine.own_schema import given_job
 from folkgraph.engine.precompute import precompute
 from folkgraph.engine.refresh import Refresh, Refreshed
@@ -163,12 +165,17 @@ class Ranks(Session):
         exported = export_spread(self._database, client, titles=True, progress=self._progress)
         return exported.ranker(damping, variant, tolerance)
 
-    def train(self, *, seed: int = 0) -> "TrainReport":
-        """Fit the method `learned`, and save it in place of the last model."""
+    def train(self, *, seed: int = 0, model: str | PathLike[str] | None = None) -> "TrainReport":
+        """Fit the method `learned`, and save it as this database's model, or else at the path `model`."""
         from folkgraph.methods.model_file import require_lightgbm
 
         require_lightgbm()  # before the export
-        return train_on(self.ranker(), seed=seed, progress=self._progress)
+        place = self.model_place() if model is None else ModelPlace.named(model)
+        return train_on(self.ranker(), place, seed=seed, progress=self._progress)
+
+    def model_place(self) -> ModelPlace:
+        """Where this database's model is, or will be after `train`."""
+        return ModelPlace.of_database(self._database)
 
     def snapshot(self, *, max_age: float = 0, times: bool = True) -> Snapshot:
         """The assignments as they are now, or were up to `max_age` seconds ago. An export is faster without times."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from folkgraph.engine.models import ModelStatus
 from folkgraph.store.mapping import Mapping
 from folkgraph.store.state import Counts, LastRanking
 
@@ -49,3 +50,4 @@ class Status(Counts):
     ranking: LastRanking | None
     suggestions: SuggestionStatus | None = None
     mapping: Mapping | None = None
+    model: ModelStatus | None = None  # of the method `learned`

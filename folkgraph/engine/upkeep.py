@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 
 from folkgraph.engine.edit_reports import RemovalReport
 from folkgraph.engine.forgetting import forget_gone
+from folkgraph.engine.models import ModelPlace
 from folkgraph.engine.own_schema import clear_mapped
 from folkgraph.engine.session import Session
 from folkgraph.engine.snapshots import delete_snapshots
@@ -51,12 +52,13 @@ class Upkeep(Session):
         return CheckReport(found, self._problems())
 
     def clear(self, *, dry_run: bool = False) -> RemovalReport:
-        """Remove everything that folkgraph put in the database. On a mapped graph, that is no assignment."""
+        """Remove everything that folkgraph put in the database, and its model. A mapped graph's assignments stay."""
         state = stored_state(self._database)
         if dry_run:
             counts = count(self._database)
             sizes = (counts.assignments, counts.posts) if state and not state.mapping else ()
             return RemovalReport(*sizes, atomic=True, dry_run=True)
+        ModelPlace.of_database(self._database).remove()  # first, while the store still says which it is
         clear_mapped(self._database)
         removed, atomic = clear(self._database, self._progress)
         delete_snapshots(self._database)

@@ -5,16 +5,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from folkgraph.data import NO_TIME, Folksonomy, Names, normalise
+from folkgraph.data import NO_TIME, Folksonomy
 from folkgraph.data.completion import Completion
-from folkgraph.data.lookup import resources_called
 from folkgraph.data.scored import Scored
-from folkgraph.engine.training import model_path, recommender_for
+from folkgraph.engine.models import ModelPlace, ModelStatus
+from folkgraph.engine.training import recommender_for
 from folkgraph.errors import FolkGraphError, UnknownNameError
 from folkgraph.methods.names import DEFAULT, LEARNED
 from folkgraph.methods.protocol import Method
@@ -37,14 +36,15 @@ class Solving:
 class View:
     """It never changes, so any number of threads can read it while the next one is made. It may be empty."""
 
-    def __init__(self, data: Folksonomy, aliases: Mapping[str, str], solving: Solving) -> None:
-        self.data, self.aliases, self.solving = data, aliases, solving
+    def __init__(
+        self, data: Folksonomy, aliases: Mapping[str, str], solving: Solving, model: ModelPlace | None = None
+    ) -> None:
+        self.data, self.aliases, self.solving, self.model = data, aliases, solving, model
         self.counts = Counts(len(data.users), len(data.tags), len(data.resources), len(data.post_starts) - 1, len(data))
         self._completions: dict[Kind, Completion] = {}
-        self._recommenders: dict[str, tuple[int, Method]] = {}
+        self._recommenders: dict[str, tuple[ModelStatus | None, Method]] = {}
         self.methods_used: set[str] = set()
         self._fitting = threading.Lock()
-        self._titles = None if data.titles is None else Names.encode(pc.utf8_lower(data.titles.drop_null()))[0]
         if len(data):
             self._ranker = FolkRank(data, solving.damping, solving.variant, solving.tolerance, aliases=aliases)
             self.ranking = self._ranker.rank()
@@ -63,21 +63,18 @@ class View:
         times = np.empty(0) if self.data.times is None else self.data.times[self.data.times != NO_TIME]
         return (int(times.min()), int(times.max())) if len(times) else None
 
-    def resource_called(self, text: str) -> str:
-        """`resources_called` for one text. Most unknown resources are new and no title, so that is found out first."""
-        if self._titles is None or self.data.find("resource", text) is not None:
-            return text
-        folded = pc.utf8_lower(pa.scalar(normalise(text, "resource"))).as_py()
-        return text if self._titles.find(folded) is None else resources_called(self.data, [text])[0]
-
-    def recommend(self, method: str, queries: Sequence[Query], k: int, *, fast: bool) -> list[Recommendation]:
+    def recommend(
+        self, method: str, queries: Sequence[Query], k: int, *, fast: bool, abandoned: threading.Event | None = None
+    ) -> list[Recommendation]:
+        """Once `abandoned` is set, no more queries are begun, and the list ends early."""
         if not len(self.data):
             return [_NO_TAGS] * len(queries)
+        wanted = takewhile(lambda _: not (abandoned and abandoned.is_set()), queries)
         if method != DEFAULT:
             self.methods_used.add(method)
-            return list(self._recommender(method).recommend_many(queries, k, fast=fast))
+            return list(self._recommender(method).recommend_many(wanted, k, fast=fast))
         if len(queries) > (LANES if fast else 1):
-            return self._ranker.recommend_many(queries, k, fast=fast)
+            return list(self._ranker.recommend_many(wanted, k, fast=fast))
         # A lone exact solve gets every core, and a few local ones are not worth another thread.
         return [
             self._ranker.recommend(each.user, each.resource, k, tags=each.tags, title=each.title, fast=fast)
@@ -86,10 +83,10 @@ class View:
 
     def _recommender(self, method: str) -> Method:
         """Made once for a view, and `learned` once more after each `train`."""
-        trained = model_path().stat().st_mtime_ns if method == LEARNED and model_path().exists() else 0
+        trained = self.model.status() if method == LEARNED and self.model else None
         with self._fitting:
             if method not in self._recommenders or self._recommenders[method][0] != trained:
-                self._recommenders[method] = trained, recommender_for(method, self._ranker)
+                self._recommenders[method] = trained, recommender_for(method, self._ranker, self.model)
             return self._recommenders[method][1]
 
     def prepare(self, methods: Iterable[str]) -> None:

@@ -1,7 +1,9 @@
 """The application: every route, behind the guard."""
 
+import asyncio
+import mimetypes
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
@@ -24,6 +26,7 @@ from folkgraph.web.service import Service, answer, database_of, problems
 from folkgraph.web.tokens import Tokens
 
 _STATIC = Path(__file__).with_name("static")
+_TYPES = {".css": "text/css", ".html": "text/html", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
 def create_app(live: Live, tokens: Tokens) -> FastAPI:
@@ -34,7 +37,8 @@ def create_app(live: Live, tokens: Tokens) -> FastAPI:
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         for queue in service.queues:
             queue.start()
-        yield
+        with suppress(asyncio.CancelledError):  # a second Ctrl+C
+            yield
         for queue in service.queues:
             queue.close()
 
@@ -95,6 +99,10 @@ def _add_state_routes(app: FastAPI, live: Live, metrics: Metrics) -> None:
 
 
 def _add_pages(app: FastAPI) -> None:
+    # On Windows, Python takes types from the registry, and a browser runs no script that is called plain text.
+    for suffix, media_type in _TYPES.items():
+        mimetypes.add_type(media_type, suffix)
+
     @app.get("/", include_in_schema=False)
     async def explorer() -> Response:
         return FileResponse(_STATIC / "index.html")

@@ -98,7 +98,7 @@ class Top(Lists):
 class Nodes(Strict):
     tag: Names = []
     user: Names = []
-    resource: Annotated[Names, Field(description="By name or title.")] = []
+    resource: Names = []
 
 
 class Seeds(Nodes):
@@ -132,7 +132,7 @@ class Complete(Lists):
 
 class Recommend(Explained):
     user: Text | None = None
-    resource: Text | None = Field(None, description="By name or title.")
+    resource: Text | None = None
     tag: Annotated[Names, Field(description="Typed so far: they steer the list and are left out of it.")] = []
     title: Title = None
     time: Time | None = Field(None, description="For the methods that weigh recency.")
@@ -170,7 +170,14 @@ class PostKey(Strict):
 
 
 class Removal(PostKey):
-    tags: list[Text] = Field([], max_length=limits.TAGS_IN_POST, description="Ignored: the whole post goes.")
+    """An empty or null `tags` is refused, so that a list that came out empty never removes a post."""
+
+    tags: list[Name] = Field(
+        default_factory=list,
+        min_length=1,
+        max_length=limits.TAGS_IN_POST,
+        description="Only these go. Leave the field out to remove the whole post.",
+    )
 
 
 class Post(PostKey):

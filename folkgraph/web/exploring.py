@@ -72,8 +72,7 @@ def _topic(view: View, asked: asking.Topic) -> Document:
     ranker, ranking = _ranked(view, asked)
     if not ranking.seeds:
         raise Refusal(422, "There are no seeds. Give at least one tag, user or resource, or a title.", "tag")
-    with about("candidate"):
-        among = [view.resource_called(name) if asked.only == "resources" else name for name in asked.candidate] or None
+    among = asked.candidate or None
 
     def lists(of: Ranking) -> dict[Kind, list[Scored]]:
         with about("new_to"):
@@ -126,8 +125,7 @@ def _ranked(view: View, asked: asking.Seeds) -> tuple[FolkRank, Ranking]:
 
 def _known(view: View, kind: Kind, text: str, field: str) -> str:
     with about(field):
-        name = view.resource_called(text) if kind == "resource" else text
-        return view.data.names(kind)[view.ranker.resolver.require(kind, name)]
+        return view.data.names(kind)[view.ranker.resolver.require(kind, text)]
 
 
 def _seeds(ranking: Ranking) -> list[Document]:

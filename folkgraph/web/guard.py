@@ -1,16 +1,20 @@
 """What every request passes first. It is plain ASGI, because it is on the path of every suggestion."""
 
+import asyncio
 from time import perf_counter
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from folkgraph.web import limits
+from folkgraph.web.connections import Client
+from folkgraph.web.logs import log_request
 from folkgraph.web.metrics import Metrics
 from folkgraph.web.problems import Refusal
 from folkgraph.web.tokens import Tokens
 
 # None of these holds any data. Every other path needs a token, whether or not it exists.
 _PUBLIC = {"/", "/docs", "/healthz", "/openapi.json"}
+_CLIENT_LEFT = 499  # no answer carries it; logs and metrics do, as nginx's do
 _HEADERS = [
     (b"cache-control", b"no-store"),
     (b"content-security-policy", b"default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"),
@@ -30,7 +34,7 @@ class Guard:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
-        started, status = perf_counter(), 500
+        started, status, client = perf_counter(), None, scope["state"]["client"]
 
         async def send_guarded(message: Message) -> None:
             nonlocal status
@@ -39,13 +43,21 @@ class Guard:
             await send(message)
 
         try:
-            await self._app(scope, await self._admit(scope, receive), send_guarded)
+            await self._app(scope, await self._admit(scope, receive, client), send_guarded)
         except Refusal as refusal:
             await refusal.response()(scope, receive, send_guarded)
+        except asyncio.CancelledError:  # Uvicorn would print it as a fault
+            if status is None and client.left:
+                status = _CLIENT_LEFT
+            elif status is None:
+                await Refusal(503, "The server is stopping. Try again.").response()(scope, receive, send_guarded)
         finally:
-            self._metrics.observe(getattr(scope.get("route"), "path", "other"), status, perf_counter() - started)
+            client.awaited = None
+            outcome = getattr(scope.get("route"), "path", "other"), status or 500, perf_counter() - started
+            self._metrics.observe(*outcome)
+            log_request(scope, *outcome)
 
-    async def _admit(self, scope: Scope, receive: Receive) -> Receive:
+    async def _admit(self, scope: Scope, receive: Receive, client: Client) -> Receive:
         path, reads = scope["path"], scope["method"] in ("GET", "HEAD")
         if path in _PUBLIC or path.startswith("/static/"):
             return receive
@@ -53,7 +65,11 @@ class Guard:
         access = scope["access"] = self._tokens.access(headers.get(b"authorization", b""))
         if access is None:
             raise Refusal(401, "The token is missing or wrong. Send the header `Authorization: Bearer TOKEN`.")
-        if access == "read" and not reads and path != "/api/recommend/batch":
+        if reads or path == "/api/recommend/batch":  # a write that has arrived is made, whether or not anyone waits
+            if client.left:
+                raise asyncio.CancelledError
+            client.awaited = asyncio.current_task()
+        elif access == "read":
             raise Refusal(403, "This token can only read. Use FOLKGRAPH_TOKEN to write.")
         if reads:
             return receive

@@ -8,6 +8,7 @@ TAGS_IN_POST = 1000
 BATCH = 1000
 BATCH_RESULTS = 100_000  # a batch's length times its k
 TEXT = 4000  # characters
+SECONDS_TO_SEND = 30  # for a whole request, with its body
 
 WAITING_SUGGESTIONS = 1024
 WAITING_ANALYSES = 64

@@ -38,8 +38,9 @@ def add_routes(app: FastAPI, service: Service) -> None:
 
     @app.delete(_PATH, response_model=answers.Written, responses=writing | problems(404))
     async def remove_post(post: asking.Removal) -> Response:
-        """Remove a post with all its tags."""
-        return await _write(service, Patch(post.user, post.resource, replace=True))
+        """Remove some of a post's tags, or without `tags` the whole post."""
+        patch = Patch(post.user, post.resource, tuple(post.tags), replace=not post.tags, remove=bool(post.tags))
+        return await _write(service, patch)
 
 
 def _patch(post: asking.Post, *, replace: bool) -> Patch:

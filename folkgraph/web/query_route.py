@@ -11,13 +11,16 @@ from pydantic import ValidationError
 
 from folkgraph.web.problems import Refusal
 
+Handler = Callable[[Request], Coroutine[Any, Any, Response]]
+
 
 class QueryRoute(APIRoute):
     """Reads the parameter `asked` in one validation. FastAPI would inspect each field's type anew for every request."""
 
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+    def get_route_handler(self) -> Handler:
         if (model := get_type_hints(self.endpoint).get("asked")) is None:
-            return super().get_route_handler()
+            plain = super().get_route_handler()
+            return _refusing_queries(plain) if self.body_field else plain
         lists = {name for name, field in model.model_fields.items() if get_origin(field.annotation) is list}
 
         async def handle(request: Request) -> Response:
@@ -30,6 +33,17 @@ class QueryRoute(APIRoute):
             return response
 
         return handle
+
+
+def _refusing_queries(handler: Handler) -> Handler:
+    """For a route that reads a body. To pass over `DELETE /api/posts?tags=a` would remove the whole post."""
+
+    async def handle(request: Request) -> Response:
+        for name in request.query_params:
+            raise Refusal(422, f"{name}: This route takes its fields in the body, not in the URL", name)
+        return await handler(request)
+
+    return handle
 
 
 def _fields(query_string: bytes, lists: set[str]) -> dict[str, str | list[str]]:

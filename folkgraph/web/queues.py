@@ -50,15 +50,22 @@ class WorkQueue:
         return self.run_combined(_Alone(work), None)
 
     def run_combined(self, work: Callable[[list[Item]], Sequence[Result]], item: Item) -> "asyncio.Future[Result]":
-        """`work` gives a result for each item. It must be hashable."""
+        """`work` gives a result for each item. It must be hashable. An item whose future is cancelled is not begun."""
         future: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
         with self._changed:
+            if self.waiting >= self._capacity:
+                self._drop_cancelled()
             if self.waiting >= self._capacity:
                 raise BusyError(f"{self._capacity:,} {self.name} are already waiting. Try again in a moment.")
             self._jobs.setdefault(work, deque()).append((item, future))
             self.waiting += 1
             self._changed.notify()
         return future
+
+    def _drop_cancelled(self) -> None:
+        wanted = {work: deque(job for job in jobs if not job[1].cancelled()) for work, jobs in self._jobs.items()}
+        self._jobs = {work: jobs for work, jobs in wanted.items() if jobs}
+        self.waiting = sum(map(len, self._jobs.values()))
 
     def _serve(self) -> None:
         while self._serve_block():
@@ -70,10 +77,13 @@ class WorkQueue:
             if not self._open:
                 return False
             jobs = self._jobs.pop(work := next(iter(self._jobs)))
-            items, futures = zip(*(jobs.popleft() for _ in range(min(self._block, len(jobs)))), strict=True)
-            self.waiting -= len(items)
+            taken = [jobs.popleft() for _ in range(min(self._block, len(jobs)))]
+            self.waiting -= len(taken)
             if jobs:
                 self._jobs[work] = jobs  # to the back, so that other work gets its turn
+        if not (wanted := [job for job in taken if not job[1].cancelled()]):
+            return True
+        items, futures = zip(*wanted, strict=True)
         outcomes = _outcomes(work, list(items))
         with suppress(RuntimeError):  # the loop has closed
             futures[0].get_loop().call_soon_threadsafe(_deliver, futures, outcomes)

@@ -11,6 +11,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from folkgraph.errors import InputError
+from folkgraph.web.connections import Connection
 
 _SECONDS_TO_FINISH = 10
 
@@ -34,11 +35,12 @@ def url_of(listener: socket.socket) -> str:
 
 
 def server_for(app: ASGIApp) -> uvicorn.Server:
-    """It keeps no access log, since queries hold users' names."""
+    """Uvicorn's own access log is off, since it shows queries, which hold users' names."""
     return uvicorn.Server(
         uvicorn.Config(
             app,
-            log_level="warning",
+            http=Connection,
+            log_config=None,
             access_log=False,
             server_header=False,
             proxy_headers=False,

@@ -1,6 +1,7 @@
 """The routes that suggest tags."""
 
 from dataclasses import dataclass
+from threading import Event
 from typing import Annotated
 
 import fastapi
@@ -23,11 +24,11 @@ class _Block:
     method: str
     k: int
     fast: bool
+    abandoned: Event | None = None
 
     def __call__(self, queries: list[Query]) -> list[Document]:
-        queries = [_named(self.view, query) for query in queries]
         with about("method"):
-            found = self.view.recommend(self.method, queries, self.k, fast=self.fast)
+            found = self.view.recommend(self.method, queries, self.k, fast=self.fast, abandoned=self.abandoned)
         return list(map(_document, queries, found))
 
 
@@ -53,16 +54,14 @@ def add_routes(app: FastAPI, service: Service) -> None:
     async def recommend_batch(batch: asking.Batch) -> Response:
         """Tags for many posts, in their order."""
         queries = [Query(each.user, each.resource, each.tags, each.title, each.time) for each in batch.queries]
-        return await service.computed(
-            service.analyses, lambda view: {"results": _Block(view, batch.method, batch.k, batch.fast)(queries)}
-        )
-
-
-def _named(view: View, query: Query) -> Query:
-    if not query.resource:
-        return query
-    with about("resource"):
-        return query._replace(resource=view.resource_called(str(query.resource)))
+        abandoned = Event()
+        try:
+            return await service.computed(
+                service.analyses,
+                lambda view: {"results": _Block(view, batch.method, batch.k, batch.fast, abandoned)(queries)},
+            )
+        finally:  # also when the request is cancelled, as it is when its client leaves
+            abandoned.set()
 
 
 def _document(query: Query, recommendation: Recommendation) -> Document:
@@ -72,6 +71,5 @@ def _document(query: Query, recommendation: Recommendation) -> Document:
 def _explained(view: View, query: Query, k: int) -> Document:
     if not len(view.data):
         return _Block(view, DEFAULT, k, False)([query])[0]
-    query = _named(view, query)
     found = view.ranker.recommend(query.user, query.resource, k, tags=query.tags, title=query.title, explain=True)
     return with_neighbours_titled(view.data, _document(query, found), ["tag"])

@@ -40,7 +40,7 @@ def test_recommend_can_take_part_as_another_program(file, tmp_path, form):
 def test_train_on_the_database_then_recommend_with_every_method(file, database):
     run("load", file, "--no-rank")
     assert "folkgraph train" in run("recommend", *POST, "--method", "learned", exit_code=1).stderr
-    assert run_json("train")["training_posts"] > 100
+    assert run_json("train")["training_posts"] == run_json("train", "--data", file)["training_posts"] > 100
     for method in METHODS:
         asking = ("recommend", *POST, "--method", method, "--time", "2020-10-01")
         found = run_json(*asking, "--data", file)

@@ -10,6 +10,7 @@ from tests.folksonomies import folksonomy, lopsided
 
 ROWS = [*lopsided(), ("u1", "a=2:b", "r1"), ("u1", "=sum", "solo")]
 TITLES = {"r1": "Blue Train", "r2": "Twin", "r3": "Twin"}
+CANDIDATES = "topic", "--tag", "t3", "--only", "resources"
 DATA = folksonomy(ROWS, times=[1.5e9 + 1e5 * i for i in range(len(ROWS))], titles=[TITLES.get(r) for *_, r in ROWS])
 
 
@@ -43,6 +44,9 @@ def test_the_database_and_a_file_give_the_same_answers(database, file):
 def test_recommend_takes_a_title_for_a_resource(file, ranker):
     found = run_json("recommend", "--user", "u2", "--resource", "blue train", "--tag", "t1", "-k", 3, *file)
     assert listed(found["tags"]) == list(ranker.recommend("u2", "r1", 3, tags=["t1"]))
+    for command in (["recommend", "--resource"], ["topic", "--resource"], [*CANDIDATES, "--compare", "--candidate"]):
+        assert run(*command, "Blue Train", *file).stderr.count("taken as the title of 'r1'") == 1
+        assert not run(*command, "r1", *file).stderr
     assert "'r2', 'r3'" in run("recommend", "--resource", "Twin", *file, exit_code=1).stderr
 
 
@@ -62,15 +66,24 @@ def test_explanations_add_up(file, command):
 
 
 def test_a_batch_keeps_its_order_and_its_names_as_text(file, ranker, tmp_path):
-    rows = [("u1", "solo", ""), ("=new", "new", "on t7"), ("u3", "Blue Train", "")] * 7
+    rows = [("u1", "solo", ""), ("=new", "new", "on t7"), ("u3", "Blue Train", ""), ("u3", "Twin", "")] * 7
     (tmp_path / "posts.csv").write_text("user,resource,title\n" + "".join(",".join(row) + "\n" for row in rows))
     command = "recommend", "--batch", tmp_path / "posts.csv", *file
     lines = [json.loads(line) for line in run(*command, "--json").stdout.splitlines()]
     for line, (user, resource, title) in zip(lines, rows, strict=True):
-        single = ranker.recommend(user, resource.replace("Blue Train", "r1"), title=title)
+        single = ranker.recommend(user, resource, title=title)
         assert (line["user"], dict(listed(line["tags"]))) == (user, pytest.approx(dict(single)))
     table = list(csv.DictReader(run(*command).stdout.splitlines()))
     assert (len(table), table[0]["tag"], table[5]["user"]) == (5 * len(rows), "'=sum", "'=new")
+
+
+@pytest.mark.parametrize(("options", "owner"), [([], "me"), (["--user", "me"], "me"), (["--user", "ann"], "ann")])
+def test_bookmarks_as_data_and_as_batch(tmp_path, options, owner):
+    links = '<DT><A HREF="https://example.org/a" TAGS="jazz">A</A>\n<DT><A HREF="https://example.org/b">B</A>'
+    (file := tmp_path / "b.html").write_text(f"<!DOCTYPE NETSCAPE-Bookmark-file-1>\n<DL><p>\n{links}\n</DL>")
+    output = run("recommend", "--data", file, "--batch", file, "--json", *options).stdout
+    found = [(line["user"], line["tags"][0]["name"], line["unknown"]) for line in map(json.loads, output.splitlines())]
+    assert found == [(owner, "jazz", []), (owner, "jazz", [{"kind": "resource", "name": "https://example.org/b"}])]
 
 
 def test_a_name_cannot_break_a_weight(file, ranker):
@@ -79,7 +92,7 @@ def test_a_name_cannot_break_a_weight(file, ranker):
 
 
 def test_a_topics_lists_can_be_narrowed_and_compared(file, ranker, tmp_path):
-    (tmp_path / "names.txt").write_bytes("Blue Train\r\n\r\nr4\r\nabsent".encode("utf-16"))
+    (tmp_path / "names.txt").write_bytes("r1\r\n\r\nr4\r\nTwin".encode("utf-16"))
     found = run_json("topic", "--tag", "t3", "--only", "resources", "--candidates", tmp_path / "names.txt", *file)
     assert (found.keys(), {name for name, _ in listed(found["resources"])}) == (
         {"resources", "error_bound"},
@@ -102,6 +115,7 @@ def test_a_topics_lists_can_be_narrowed_and_compared(file, ranker, tmp_path):
         (["topic", "--tag", "t3", "--save", "a"], 2, "--data"),
         *[(["topic", "--weighted-tag", f"{weight}:t3"], 2, "above 0") for weight in ("0", "-1", "nan", "inf")],
         (["topic", "--weighted-tag", "t3:2"], 2, "WEIGHT:NAME"),
+        (["recommend", "--batch", "posts.csv", "--tag", "t1"], 2, "go with --tag."),
         (["recommend"], 2, "--user"),
         (["recommend", "--user", "u1", "-k", "0"], 2, "from 1"),
         (["recommend", "--user", "u1", "--max-age", "soon"], 2, "length of time"),

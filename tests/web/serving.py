@@ -39,15 +39,16 @@ def sample():
 class MemorySource:
     """For tests of what lies above the database. Those of writes themselves use Neo4j."""
 
-    def __init__(self, data, *, writable=True):
+    def __init__(self, data, *, writable=True, model=None):
         self.data, self.commits, self.down, self.writable = data, 0, False, writable
+        self.model = model
 
     def moment(self):
         return None if self.down else str(self.commits)
 
     def read(self):
         self._reach()
-        return Stored(self.data, {}, stale=False, writable=self.writable)
+        return Stored(self.data, {}, stale=False, writable=self.writable, model=self.model)
 
     def commit(self, patch):
         self._reach()

@@ -7,10 +7,12 @@ from itertools import combinations
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from folkgraph.data.lookup import titles_of
 from folkgraph.engine.following import GraphSource
 from tests.web.serving import MARKUP, READ_TOKEN, TOKEN, MemorySource, get, names, sample, serving
 
 QUIET = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
+BLUE = "https://example.org/kind-of-blue"
 expect.set_options(timeout=20_000)
 
 
@@ -134,8 +136,10 @@ def test_suggestions_follow_the_chosen_tags_and_survive_an_outage(visit):
     source = MemorySource(sample())
     with serving(source) as client:
         page = visit(client, "?view=tag&user=u1&resource=Kind+of+Blue")
+        page.get_by_role("button", name=f"Use {BLUE}").click()
+        expect(page.locator("form .hint", has_text="Kind of Blue")).to_have_text("Kind of Blue")
         page.get_by_role("button", name="Add jazz").click()
-        expected = get(client, "recommend", user="u1", resource="Kind of Blue", tag="jazz", k=10)
+        expected = get(client, "recommend", user="u1", resource=BLUE, tag="jazz", k=10)
         expect(page.locator(".suggestions bdi")).to_have_text(names(expected["tags"]))
         source.down = True
         page.get_by_role("button", name="Save post").click()
@@ -144,6 +148,20 @@ def test_suggestions_follow_the_chosen_tags_and_survive_an_outage(visit):
         source.down = False
         page.get_by_role("button", name="Save post").click()
         expect(page.locator("form .hint", has_text="already")).to_have_text("Kind of Blue · already tagged jazz")
+
+
+def test_saving_sends_the_name_as_typed_and_renames_nothing(visit):
+    source = MemorySource(sample())
+    with serving(source) as client:
+        page = visit(client, "?view=tag&user=u1&resource=Kind+of+Blue&tag=paint&title=A+colour")
+        expect(page.locator("form")).to_contain_text("A new resource.")
+        page.get_by_role("button", name="Save post").click()
+        expect(page.get_by_label("Title (optional)")).to_have_value("")
+        page = visit(client, "?view=tag&user=u1&resource=debut&tag=pop&title=Leek+soup")
+        page.get_by_role("button", name="Save post").click()
+        expect(page.locator(".success")).to_contain_text("keeps its title")
+    titles = titles_of(source.data, ["Kind of Blue", BLUE, "debut"])
+    assert titles == {"Kind of Blue": "A colour", BLUE: "Kind of Blue", "debut": "Björk: Début"}
 
 
 def test_the_first_post_of_an_empty_database(graph, cypher, visit):

@@ -1,3 +1,4 @@
+import mimetypes
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
@@ -6,6 +7,7 @@ import pytest
 
 from folkgraph import FolkRank
 from folkgraph.data import completion, write
+from folkgraph.engine.models import ModelPlace
 from folkgraph.engine.training import recommender_for, train_on
 from folkgraph.methods.names import LEARNED, METHODS
 from folkgraph.ranking import Query
@@ -27,12 +29,15 @@ def holds(answer, expected):
     [
         ("top", {"k": 4}),
         ("recommend", {"user": "u1", "resource": "r2"}),
-        ("recommend", {"user": "new", "resource": "kind of blue", "tag": "Jazz", "title": "On t3"}),
+        ("recommend", {"user": "new", "resource": "debut", "tag": "Jazz", "title": "On t3"}),
         ("recommend", {"user": "u1", "resource": "r2", "fast": True}),
         ("recommend", {"user": "ann", "resource": "debut", "explain": True}),
         ("topic", {"tag": "jazz", "weighted_user": "2:u1", "compare": True, "explain": True}),
-        ("topic", {"resource": "Kind of Blue", "only": "tags", "new_to": "bob", "variant": "per-kind"}),
-        ("topic", {"tag": "t1", "only": "resources", "candidate": "kind of blue", "exclude_seeds": True}),
+        (
+            "topic",
+            {"resource": "https://example.org/kind-of-blue", "only": "tags", "new_to": "bob", "variant": "per-kind"},
+        ),
+        ("topic", {"tag": "t1", "only": "resources", "candidate": "debut", "exclude_seeds": True}),
         ("trends", {"since": "2022-01-01"}),
         ("trends", {"since": "2022", "tag": "t1", "k": 3}),
     ],
@@ -59,14 +64,43 @@ def test_every_method_alone_and_in_a_batch(client, method):
     assert names(get(client, "recommend", **queries[1], k=3, method=method)["tags"]) == expected[1]
 
 
-def test_learned_says_to_train_and_then_takes_up_the_model(client):
-    response = client.get("/api/recommend?user=u1&method=learned")
-    assert (response.status_code, response.json()["field"]) == (422, "method")
-    assert "train" in response.json()["detail"]
-    train_on(ranker := FolkRank(sample()))
-    expected = recommender_for(LEARNED, ranker).recommend("u1", "r2", time=datetime(2025, 1, 1, tzinfo=UTC))
-    answer = get(client, "recommend", user="u1", resource="r2", method=LEARNED, time="2025-01-01T00:00:00Z")
+def test_learned_says_to_train_and_then_takes_up_the_model(tmp_path):
+    place, ranker = ModelPlace.named(tmp_path / "model.json"), FolkRank(sample())
+    with serving(MemorySource(sample(), model=place)) as client:
+        response = client.get("/api/recommend?user=u1&method=learned")
+        assert (response.status_code, response.json()["field"]) == (422, "method")
+        assert "train" in response.json()["detail"]
+        train_on(ranker, place)
+        answer = get(client, "recommend", user="u1", resource="r2", method=LEARNED, time="2025-01-01T00:00:00Z")
+    expected = recommender_for(LEARNED, ranker, place).recommend("u1", "r2", time=datetime(2025, 1, 1, tzinfo=UTC))
     assert [(tag["name"], tag["score"]) for tag in answer["tags"]] == list(expected)
+
+
+def test_a_name_is_never_taken_for_a_title():
+    rows = [("ann", "dystopia", "book"), ("ann", "drama", "film"), ("ann", "drama", "remake")]
+    with serving(MemorySource(folksonomy(rows, titles=["1984", "Emma", "Emma"]))) as client:
+        batch = client.post("/api/recommend/batch", json={"queries": [{"resource": 1984}, {"resource": "Emma"}]})
+        singles = [get(client, "recommend", resource="1984", explain=explain) for explain in (False, True)]
+        for answer, name in zip([*singles, *batch.json()["results"]], ["1984"] * 3 + ["Emma"], strict=True):
+            assert (answer["resource"], answer["unknown"]) == (name, [{"kind": "resource", "name": name}])
+        for path in ("topic?resource=1984", "edges?resource=1984", "explain?kind=resource&name=1984"):
+            response = client.get(f"/api/{path}")
+            assert (response.status_code, "'book' (1984)" in response.json()["detail"]) == (404, True)
+        found = get(client, "topic", user="ann", only="resources", candidate=["1984", "Emma", "film"])
+        assert names(found["resources"]) == ["film"]
+
+
+def test_the_explorers_files_keep_their_types_whatever_the_windows_registry_says():
+    types = {
+        "main.js": "text/javascript",
+        "base.css": "text/css",
+        "icon.svg": "image/svg+xml",
+        "index.html": "text/html",
+    }
+    for suffix in (".js", ".css", ".svg", ".html"):
+        mimetypes.add_type("text/plain", suffix)  # what Python does with each entry of the registry
+    with serving(MemorySource(NOTHING)) as client:
+        assert {name: client.get(f"/static/{name}").headers["content-type"].split(";")[0] for name in types} == types
 
 
 def test_concurrent_requests_each_get_their_own_answer(client):

@@ -32,14 +32,25 @@ def test_a_posts_life_from_an_empty_database(graph, cypher):
             ("POST", ["Jazz ", "piano"], (2, 0), ["jazz", "piano"]),
             ("POST", ["jazz", "live"], (1, 0), ["jazz", "live", "piano"]),
             ("PUT", ["piano", "solo"], (1, 2), ["piano", "solo"]),
-            ("DELETE", [], (0, 2), []),
+            ("POST", ["a", "b"], (2, 0), ["a", "b", "piano", "solo"]),
+            ("DELETE", ["A ", "b", "absent"], (0, 2), ["piano", "solo"]),
+            ("DELETE", None, (0, 2), []),
         ]:
-            written = client.request(verb, "/api/posts", json={**POST, "tags": tags}).json()
+            written = client.request(verb, "/api/posts", json=POST | ({"tags": tags} if tags else {})).json()
             assert (written["added"], written["removed"]) == counts
             assert stored_triples(cypher) == [("Ann", tag, "song") for tag in expected]
             eventually(lambda expected=expected: get(client, "posts", **POST)["tags"] == expected)
             assert sorted(names(get(client, "recommend", **POST)["tags"])) == expected
         assert client.request("DELETE", "/api/posts", json=POST).status_code == 404
+
+
+def test_a_removal_never_takes_more_than_it_names(graph, cypher):
+    graph.add("Ann", "song", ["jazz", "piano"])
+    with serving(GraphSource(graph)) as client:
+        for tags, status in [([], 422), (None, 422), ([" "], 422), ("jazz", 422), (["absent"], 404)]:
+            assert client.request("DELETE", "/api/posts", json={**POST, "tags": tags}).status_code == status
+        assert client.request("DELETE", "/api/posts?tags=jazz", json=POST).status_code == 422
+    assert stored_triples(cypher) == [("Ann", "jazz", "song"), ("Ann", "piano", "song")]
 
 
 def test_other_writers_are_followed_while_no_read_fails(graph, cypher):
@@ -110,6 +121,7 @@ def test_patches_give_what_an_export_gives(graph):
             title, at = draw.choice([None, " One", "Two"]), datetime(2000 + size, 1, day, tzinfo=UTC)
             patches.append(Patch(draw.choice(["u", " u", "v"]), draw.choice("rs"), tags, day % 3 == 0, title, at))
         patches += [Patch(patches[-1].user, patches[-1].resource, replace=True)] * (size == 10)
+        patches += [Patch(patches[-1].user, patches[-1].resource, (tags[0], "b"), remove=True)] * (size in (4, 15))
         for patch in patches:
             source.commit(patch)
         data = patched(data, patches, {})

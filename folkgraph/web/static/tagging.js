@@ -24,7 +24,7 @@ class TaggingForm {
   constructor(state, status) {
     this.tags = state.tag;
     this.user = this.#nameBox("user", state.user[0], "A name, new or known");
-    this.resource = this.#nameBox("resource", state.resource[0], "A URL, an id or a known title");
+    this.resource = this.#nameBox("resource", state.resource[0], "A URL or an id, or search by title");
     this.title = h("input", { id: "title", value: state.title, maxlength: 4000, oninput: () => this.#soon() });
     this.tag = combobox({
       id: "tags", kinds: ["tag"], placeholder: "Type a tag and press Enter",
@@ -96,16 +96,33 @@ class TaggingForm {
     show(this.chosen, this.tags.map((name) =>
       chip({ kind: "tag", name }, () => this.#choose(this.tags.filter((other) => other !== name)))));
     return this.#newest(
-      async () => {
-        const answer = await get("recommend", { ...fields, tag: this.tags.slice(-STEERING_TAGS), method, k: K });
-        return [answer, await describe(answer)];
-      },
+      () => Promise.all([
+        get("recommend", { ...fields, tag: this.tags.slice(-STEERING_TAGS), method, k: K }),
+        this.#described(fields),
+      ]),
       ([answer, known]) => {
         show(this.known, known);
         show(this.suggestions, this.#listed(answer));
       },
       (error) => show(this.suggestions, failure(error)),
     );
+  }
+
+  /** What the field Resource names. Text that is only a title names a new resource, so those with the title are offered. */
+  async #described({ user, resource }) {
+    if (!resource) return "";
+    const [matches, post] = await Promise.all([matchesOf(resource), user && get("posts", { user, resource })]);
+    const known = matches.find(({ name }) => name === resource);
+    if (known) return [known.title, post?.tags?.length && `already tagged ${post.tags.join(", ")}`].filter(Boolean).join(" · ");
+    const offer = ({ name }) => {
+      const onclick = () => {
+        this.resource.input.value = name;
+        this.suggest();
+      };
+      return h("button", { type: "button", onclick }, "Use ", h("bdi", {}, name));
+    };
+    const titled = matches.filter(({ title }) => title?.toLowerCase() === resource.toLowerCase());
+    return ["A new resource. ", titled.length > 0 && "A known one has this title: ", ...titled.map(offer)];
   }
 
   #listed({ tags, unknown, global }) {
@@ -122,15 +139,17 @@ class TaggingForm {
 
   async #save() {
     this.#take(this.tag.input.value);
-    const { user, resource: typed, title } = this.#fields();
+    const { user, resource, title } = this.#fields();
     const tags = this.tags;
     try {
       if (!tags.length) throw new Error("Choose at least one tag.");
-      // A write takes names alone, and the field may hold a title.
-      const { resource } = await get("recommend", { resource: typed, k: 1, fast: true });
-      const { added } = await send("POST", "posts", { user, resource, tags, title: title || null });
+      // A title is everyone's, so one left in the field must not replace that of a known resource.
+      const titled = title && (await matchesOf(resource)).some((match) => match.name === resource && match.title);
+      const { added } = await send("POST", "posts", { user, resource, tags, title: titled ? null : title || null });
+      this.title.value = "";
       const text = added ? `Saved ${count(added, "new tag")}. ` : "The post already had these tags. ";
-      show(this.outcome, h("p", { class: "success" }, text, link({ resource }, {}, "Explore it")));
+      const kept = titled && "The resource keeps its title. ";
+      show(this.outcome, h("p", { class: "success" }, text, kept, link({ resource }, {}, "Explore it")));
       this.#choose(this.tags.filter((name) => !tags.includes(name)));
     } catch (error) {
       show(this.outcome, failure(error));
@@ -138,13 +157,4 @@ class TaggingForm {
   }
 }
 
-/** The resource's title, and the tags that the user has given it. */
-async function describe({ user, resource }) {
-  if (!resource) return "";
-  const [{ resources }, post] = await Promise.all([
-    get("complete", { q: resource, only: "resources", k: 1 }),
-    user && get("posts", { user, resource }),
-  ]);
-  const title = resources.find(({ name }) => name === resource)?.title;
-  return [title, post?.tags.length && `already tagged ${post.tags.join(", ")}`].filter(Boolean).join(" · ");
-}
+const matchesOf = async (q) => (await get("complete", { q, only: "resources", k: K })).resources;
