@@ -19,7 +19,8 @@ def _option(name: str, help: str, metavar: str | None = None) -> Any:
 
 
 _FORMATS = (
-    "csv, tsv, semicolons, pipes, colons, excel, parquet, json, jsonl, netscape, stackexchange, bibsonomy, tagrec"
+    "csv, tsv, semicolons, pipes, colons, excel, parquet, json, jsonl, netscape, pinboard, stackexchange, "
+    "bibsonomy, tagrec"
 )
 _TIME_FORMATS = "day-first, month-first, seconds, milliseconds, microseconds, spreadsheet"
 
@@ -67,11 +68,17 @@ class Reading:
             note(gap)
         return data
 
-    def read_queries(self, path: str | Path) -> "Queries":
-        """Read a table of posts. The other options describe the tagging file, which may be laid out differently."""
+    def read_queries(self, path: str | Path, *, user: str | None = None) -> "Queries":
+        """Read posts to ask about. The other options describe the tagging file, which may be laid out differently."""
         from folkgraph.data import read_queries
 
-        return read_queries(path, encoding=self.encoding, time_format=self.time_format)
+        return read_queries(
+            path,
+            encoding=self.encoding,
+            time_format=self.time_format,
+            user=self.user if user is None else user,
+            include_private=self.include_private,
+        )
 
 
 with_reading_options = with_option_group("reading", Reading)
@@ -98,8 +105,14 @@ def _left_out(file: "FileReport") -> list[str]:
         from folkgraph.data.limits import TEXT_CHARACTERS
 
         lines.append(f"cut {counted(file.texts_cut, 'text')} to {TEXT_CHARACTERS:,} characters")
+    if file.private_tags:
+        lines.append(
+            f"left out {counted(file.private_tags, 'tag')} that a dot marks as private (--include-private reads them)"
+        )
     for skipped in file.skipped:
         first = ", ".join(map(str, skipped.first_lines)) + (", …" if skipped.count > len(skipped.first_lines) else "")
         unit = file.unit + ("s" if skipped.count > 1 else "")
+        if skipped.first_file:
+            unit, first = file.unit, f"{skipped.first_lines[0]} of {skipped.first_file}" + ", …" * (skipped.count > 1)
         lines.append(f"skipped {counted(skipped.count, 'row')} at {unit} {first}: {skipped.reason}")
     return lines

@@ -6,14 +6,19 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from folkgraph.data.columns import Column, is_text
-from folkgraph.data.layout import TIME_PARTS
+from folkgraph.data.layout import MARKS, TIME_PARTS
 from folkgraph.data.names import Mask, as_mask
 from folkgraph.data.spreadsheet import unescape_cells
 from folkgraph.data.table import Table
 from folkgraph.data.texts import without_markup
-from folkgraph.data.times import Times, parse_times, times_from_parts
+from folkgraph.data.times import NO_TIME, Times, implausible, parse_times, placeholders, times_from_parts
 
 _WHOLE = r"^(-?\d+\.0+)?$"
+# Whatever is not a plain "no" counts as private, and as not shared unless it is a plain "yes": a wrong guess the
+# other way would publish it. Spreadsheets translate TRUE and FALSE.
+_NO = r"(?i)^\s*(0|0\.0|false|f|no|n|off|public|falsch|faux|falso|onwaar|nein|non|)\s*$"
+_YES = r"(?i)^\s*([1-9]\d*(\.0)?|true|t|yes|y|on|public|shared|wahr|vrai|verdadero|vero|waar|ja|oui)\s*$"
+_RESTRICTED = r"(?i)private|hidden|secret|unlisted|friends|followers|internal|protected|restricted|only"
 
 
 def take_text(table: Table, name: str) -> Column:
@@ -21,10 +26,26 @@ def take_text(table: Table, name: str) -> Column:
     return _unescaped(table, Column.of(table.columns.pop(name)))
 
 
+def _fields(table: Table, *names: str) -> list[str]:
+    return [field for field in table.columns if field.partition(" ")[0] in names]
+
+
+def take_private(table: Table) -> Mask:
+    """The rows that any of their columns marks as private."""
+    private = np.zeros(table.length, bool)
+    for field in _fields(table, *MARKS):
+        present, marks = as_mask(table.columns[field].is_valid()), take_text(table, field)
+        if field.startswith("shared"):
+            private |= present & ~marks.matches(_YES)
+        else:
+            private |= ~marks.matches(_NO) if field.startswith("private") else marks.matches(_RESTRICTED)
+    return private
+
+
 def take_prose(table: Table, name: str, groups: NDArray[np.integer], count: int) -> pa.Array | None:
     """The title or the text of each of `count` groups of rows, from the best column that has one. Group -1 has none."""
     found = []
-    for field in [field for field in table.columns if field.partition(" ")[0] == name]:
+    for field in _fields(table, name):
         if pa.types.is_nested(table.columns[field].type):
             del table.columns[field]
             continue
@@ -38,7 +59,16 @@ def take_prose(table: Table, name: str, groups: NDArray[np.integer], count: int)
 
 def take_ids(table: Table, name: str) -> Column:
     """A column of users, resources or keys, normalised. If it is wholly like `12.0`, it holds integers."""
-    column = Column.of(table.columns.pop(name), whole_numbers=True).normalised("resource")
+    cells = table.columns.pop(name)
+    for field in _fields(table, name):  # which stand in for an empty cell
+        cells = cells.cast(pa.large_string()).fill_null("")
+        cells = pc.if_else(pc.equal(cells, ""), table.columns.pop(field).cast(pa.large_string()), cells)
+    if pa.types.is_floating(cells.type) and (pc.max(pc.abs(cells)).as_py() or 0) >= 2**53:  # digits are lost
+        numbers = cells.to_pylist()
+        cells = [None if n is None or n != n else f"{n:.15E}" if abs(n) >= 2**53 else f"{n:.0f}" for n in numbers]
+    column = Column.of(cells, whole_numbers=True).normalised("resource")
+    if table.is_grid and not table.layout.is_export and pc.starts_with(column.values, '="').true_count:
+        column = column.with_values(pc.replace_substring_regex(column.values, '^="(.*)"$', r"\1"))  # keeps 007 in Excel
     values = column.values
     if (table.is_grid or not table.layout.is_export) and _all_whole(values[:10]) and _all_whole(values):
         column = column.with_values(pc.replace_substring_regex(values, r"\.0+$", ""))
@@ -55,7 +85,22 @@ def _unescaped(table: Table, column: Column) -> Column:
 
 def take_times(table: Table, time_format: str | None, wanted: Mask) -> Times | None:
     """The times of all rows. What stands in rows that are not wanted is not looked at."""
+    times = _times(table, time_format, wanted)
+    if times is None or table.layout.is_export or not (far := implausible(times)).any():
+        return times
+    unset = placeholders(times)
+    for rows, told in (
+        (unset, "that stand for 'never' as missing"),
+        (far & ~unset, "that are centuries away as written"),
+    ):
+        if rows.any():
+            table.warnings.append(
+                f"took {int(rows.sum()):,} times {told}, the first at {table.place(int(rows.argmax()))}"
+            )
+    return np.where(unset, NO_TIME, times)
 
+
+def _times(table: Table, time_format: str | None, wanted: Mask) -> Times | None:
     def take(name: str) -> pa.ChunkedArray:
         column = table.columns.pop(name)
         if pa.types.is_dictionary(column.type):

@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from html import escape
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -16,11 +18,15 @@ from folkgraph.data.report import ReadReport
 from folkgraph.data.texts import fitted
 from folkgraph.data.times import NO_TIME, Times, parse_times
 from folkgraph.data.triples import Triples
-from folkgraph.errors import InputError
+from folkgraph.errors import FolkGraphError, InputError
 from folkgraph.settings import KINDS, Kind
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 T = TypeVar("T")
 _WORTH_THREADS = 50_000
+_SHOWN_ROWS, _SHOWN_CHARACTERS = 10, 80
 
 
 def for_each_kind(work: Callable[[Kind], T], rows: int) -> dict[Kind, T]:
@@ -184,6 +190,34 @@ class Folksonomy:
         counts = ", ".join(f"{len(self.names(kind)):,} {kind}s" for kind in KINDS)
         return f"<Folksonomy: {len(self):,} assignments, {counts}>"
 
+    def _repr_html_(self) -> str:
+        """The first rows, for a notebook."""
+        first = self._rows(slice(_SHOWN_ROWS))
+        head = "".join(f"<th>{name}</th>" for name in first.column_names)
+        rows = "".join(f"<tr>{''.join(map(_html_cell, row.values()))}</tr>" for row in first.to_pylist())
+        return f"<table><caption>{escape(repr(self)[1:-1])}</caption><tr>{head}</tr>{rows}</table>"
+
+    def to_arrow(self) -> pa.Table:
+        """A row for each assignment: `user`, `tag`, `resource`, `time` and `title`, and `text` if there is any."""
+        return self._rows(slice(None))
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """The rows of `to_arrow`."""
+        if find_spec("pandas") is None:
+            raise FolkGraphError("to_pandas needs pandas. Run: pip install pandas")
+        frame: pd.DataFrame = self.to_arrow().to_pandas()
+        return frame
+
+    def _rows(self, rows: slice) -> pa.Table:
+        columns: dict[str, pa.Array] = {kind: self.names(kind).array.take(self.ids(kind)[rows]) for kind in KINDS}
+        resources = self.resource_ids[rows]
+        times = np.full(len(resources), NO_TIME) if self.times is None else self.times[rows]
+        columns["time"] = pa.array(times, pa.timestamp("us", "UTC"), mask=times == NO_TIME)
+        columns["title"] = (
+            pa.nulls(len(times), pa.large_string()) if self.titles is None else self.titles.take(resources)
+        )
+        return pa.table(columns if self.texts is None else columns | {"text": self.texts.take(resources)})
+
     def names(self, kind: Kind) -> Names:
         return {"user": self.users, "tag": self.tags, "resource": self.resources}[kind]
 
@@ -209,6 +243,11 @@ class Folksonomy:
     def posts_of(self, rows: NDArray[np.integer]) -> NDArray[np.intp]:
         """The number of each row's post."""
         return np.searchsorted(self.post_starts, rows, side="right") - 1
+
+
+def _html_cell(value: object) -> str:
+    text = "" if value is None else str(value)
+    return f"<td>{escape(text[:_SHOWN_CHARACTERS])}{'…' * (len(text) > _SHOWN_CHARACTERS)}</td>"
 
 
 def _for_each_resource(values: pa.Array | None, new_ids: Ids, count: int) -> pa.LargeStringArray | None:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from folkgraph.data.cells import filler_rows, take_ids, take_prose, take_times
+from folkgraph.data.assemble import sole_user
+from folkgraph.data.cells import filler_rows, take_ids, take_private, take_prose, take_text, take_times
 from folkgraph.data.columns import Column
 from folkgraph.data.formats import read_table
 from folkgraph.data.layout import QUERIES, parse_columns
@@ -42,14 +43,26 @@ def read_queries(
     encoding: str | None = None,
     header: bool | None = None,
     time_format: str | None = None,
+    user: str | None = None,
+    include_private: bool = False,
 ) -> Queries:
-    """Rows of `user`, `resource` and optionally `time` and `title`. Only rows with nothing in them are passed over."""
-    options = ReadOptions(columns=parse_columns(columns), format=format, encoding=encoding, header=header)
+    """Rows of `user`, `resource` and optionally `time`, `title` and `text`. Rows with nothing in them are passed over.
+
+    A file with no users, such as a bookmark export, gives a query of `user` (or `me`) for each entry, tagged or not.
+    Its private entries, bookmarklets and entries with no link are passed over too.
+    """
+    options = ReadOptions(columns=parse_columns(columns), format=format, encoding=encoding, header=header, user=user)
     with closing(Workspace()) as workspace, explained(str(path)):
         table = read_table(workspace.open_one(path), QUERIES, options, workspace)
         with table.located():
-            users, resources = take_ids(table, "user"), take_ids(table, "resource")
-            kept = ~filler_rows(table, {"user": users, "resource": resources})
+            names = {name: take_ids(table, name) for name in ("user", "resource") if name in table.columns}
+            kept, resources = ~filler_rows(table, names), names["resource"]
+            users = names["user"] if "user" in names else sole_user(table, options)
+            if "skip" in table.columns:
+                kept &= take_text(table, "skip").equals("")
+            if "user" not in names or table.layout.exporter.name or "tag" in table.columns:
+                kept &= include_private | ~take_private(table)
+                kept &= ~(resources.equals("") & table.layout.has_links) & ~resources.too_long()
             times = take_times(table, time_format, kept)
             groups = np.where(kept, np.cumsum(kept) - 1, -1)
             titles, texts = (take_prose(table, name, groups, int(kept.sum())) for name in ("title", "text"))

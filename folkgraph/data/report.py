@@ -15,6 +15,7 @@ class Skipped:
     count: int
     first_lines: tuple[int, ...]
     kind: SkipKind = "foreign"
+    first_file: str | None = None  # where one report covers many small files
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class FileReport:
     skipped: tuple[Skipped, ...]
     unit: str = "line"  # what `first_lines` counts: a line, a row or a record
     texts_cut: int = 0
+    private_tags: int = 0  # left out of posts that are public
 
 
 @dataclass(frozen=True)
@@ -54,14 +56,13 @@ class ReadReport:
     @property
     def incomplete(self) -> tuple[str, ...]:
         """A sentence for each reason why the source may have assignments that were not read."""
-        broken = (
-            f"{file.name} has {skip.count:,} {'row' if skip.count == 1 else 'rows'} that could not be used, "
-            f"from {file.unit} {skip.first_lines[0]}: {skip.reason}."
-            for file in self.files
-            for skip in file.skipped
-            if skip.kind == "broken"
-        )
-        return (*broken, *self.gaps)
+        causes = []
+        for file in self.files:
+            for skip in (skip for skip in file.skipped if skip.kind == "broken"):
+                rows = f"{skip.count:,} {'row' if skip.count == 1 else 'rows'}"
+                place = f"{file.unit} {skip.first_lines[0]}" + (f" of {skip.first_file}" if skip.first_file else "")
+                causes.append(f"{file.name} has {rows} that could not be used, from {place}: {skip.reason}.")
+        return (*causes, *self.gaps)
 
     @property
     def private(self) -> int:

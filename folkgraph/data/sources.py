@@ -1,33 +1,36 @@
 """From what the user names (a file, a folder, an archive, standard input) to plain files that a parser can open."""
 
-import bz2
 import codecs
-import gzip
-import lzma
+import os
+import re
 import shutil
+import struct
 import sys
 import tempfile
-import zipfile
-import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO
+from urllib.parse import unquote
 
 from folkgraph.data import limits
+from folkgraph.data.archives import DAMAGED, DECOMPRESSORS, opened_archive
 from folkgraph.data.columns import quote
 from folkgraph.data.options import StrPath
 from folkgraph.errors import InputError
 
+Needed = Callable[[list[str]], list[str]]  # chooses, by their paths, the files that are worth unpacking
+
 _BLOCK = 1 << 20
-_DECOMPRESSORS: dict[str, tuple[bytes | tuple[bytes, ...], Callable[[Path], Any]]] = {
-    ".gz": (b"\x1f\x8b", gzip.open),
-    ".bz2": (tuple(b"BZh%d1AY&SY" % level for level in range(1, 10)), bz2.open),
-    ".xz": (b"\xfd7zXZ\x00", lzma.open),
-}
-_DAMAGED = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError)
-_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_NESTED_ARCHIVES = 3
+_NEVER_EMPTY = (*DECOMPRESSORS, ".zip", ".7z", ".tar", ".tgz", ".parquet", ".xlsx", ".xls", ".ods")
+
+
+def file_name(path: str) -> str:
+    """Lower-cased, with no folder and no suffix of compression."""
+    name = path.replace("\\", "/").rpartition("/")[2].lower()
+    return name.rpartition(".")[0] if name.endswith(tuple(DECOMPRESSORS)) else name
 
 
 @dataclass(frozen=True)
@@ -35,25 +38,48 @@ class Source:
     name: str  # as messages show it
     path: Path
     encoding: str | None = None  # what the user's file was in; `path` is UTF-8 once this is set
+    inside: str = ""  # its path within the folder or archive that the user named
+    warning: str | None = None
 
     @property
     def file_name(self) -> str:
-        """Lower-cased, with no folder and no suffix of compression."""
-        name = PurePosixPath(self.name.replace("\\", "/").lower())
-        return name.stem if name.suffix in _DECOMPRESSORS else name.name
+        return file_name(self.name)
+
+    @property
+    def partition(self) -> dict[str, str]:
+        """The columns that Spark, DuckDB and Arrow leave out of a file and put in its folders, as `user=ann/`."""
+        pairs = (folder.partition("=") for folder in self.inside.split("/")[:-1] if "=" in folder)
+        return {key: "" if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value) for key, _, value in pairs}
 
     def head(self, size: int = 1 << 16) -> bytes:
         with self.path.open("rb") as file:
             return file.read(size)
 
+    def text(self) -> str:
+        """With line ends as they are."""
+        with self.decoding("utf-8-sig") as file:
+            return file.read()
+
     def lines(self) -> Iterator[str]:
         """Lines with their ends, which may be of any kind."""
-        with self.path.open(encoding="utf-8-sig", newline="") as file:
+        with self.decoding("utf-8-sig") as file:
             for number, line in enumerate(iter(lambda: file.readline(limits.ROW_BYTES + 1), ""), 1):
                 if len(line) > limits.ROW_BYTES:
                     limit = f"{limits.ROW_BYTES >> 20} MiB"
                     raise InputError(f"{self.name}:{number}: the line is longer than {limit}. Shorten or remove it.")
                 yield line
+
+    @contextmanager
+    def decoding(self, encoding: str) -> Iterator[IO[str]]:
+        try:
+            with self.path.open(encoding=encoding, newline="") as file:
+                yield file
+        except UnicodeDecodeError as error:
+            with self.path.open(encoding=encoding, errors="replace") as file:
+                line = next((number for number, line in enumerate(file, 1) if "\ufffd" in line), 1)
+            problem = f"the byte 0x{error.object[error.start]:02X} is not valid {encoding.removesuffix('-sig').upper()}"
+            remedy = "Correct that line, or name the file's encoding with --encoding."
+            raise InputError(f"{self.name}:{line}: {problem}. {remedy}") from None
 
 
 @contextmanager
@@ -61,7 +87,7 @@ def explained(name: str) -> Iterator[None]:
     """Turn the failures that any file can have into messages."""
     try:
         yield
-    except _DAMAGED as error:
+    except (*DAMAGED, NotImplementedError, struct.error) as error:
         raise InputError(f"{name}: the archive is damaged or cut short ({error}). Fetch or pack it again.") from None
     except FileNotFoundError:
         raise InputError(f"{name}: no such file or folder. Check the path.") from None
@@ -78,129 +104,152 @@ class Workspace:
     def __init__(self) -> None:
         self._folder: Path | None = None
         self._copies = 0
+        self._packed = self._unpacked = 0  # bytes. One account for all, or nested archives would multiply the limit
 
     def close(self) -> None:
         if self._folder:
             shutil.rmtree(self._folder, ignore_errors=True)
 
-    def open(self, path: StrPath) -> list[Source]:
-        """The file itself, or the files of a folder or an archive. They may still be compressed."""
-        if str(path) == "-":
-            return self._piped("standard input", sys.stdin.buffer)
+    def open(self, path: StrPath, needed: Needed = list) -> list[Source]:
+        """The file itself, or all files in a folder or an archive, unpacked. Those not needed have no content."""
         name, path = str(path), Path(path).expanduser()
-        with explained(name):
-            if path.is_dir():
-                return files_in(Source(name, path))
+        with explained("standard input" if name == "-" else name):
+            if name == "-":
+                return self._unpack(self._piped("standard input", sys.stdin.buffer), needed)
             if path.is_file():
-                return self._parts(Source(name, path))
-            with path.open("rb") as pipe:
-                return self._piped(name, pipe)
-
-    def _piped(self, name: str, pipe: IO[bytes]) -> list[Source]:
-        with explained(name):
-            source = self._copy(name, pipe, limits.UNPACKED_BYTES)
-        if not source.head().strip():  # which is also what a program that failed leaves in a pipe
-            raise InputError(f"{name}: gave no data. Check the program that writes it; a pipe can be read only once.")
-        return self._parts(source)
+                return self._unpack(Source(name, path), needed)
+            if not path.is_dir():
+                with path.open("rb") as pipe:
+                    return self._unpack(self._piped(name, pipe), needed)
+            names = sorted(_files_below(path))
+            wanted = set(needed(names))
+            sources = [Source(str(Path(name, inside)), path / inside, inside=inside) for inside in names]
+        return [part for one in sources for part in (self._unpack(one, needed) if one.inside in wanted else [one])]
 
     def open_one(self, path: StrPath) -> Source:
         if len(sources := self.open(path)) != 1:
             raise InputError(f"{path}: holds {len(sources)} files, but one is needed. Name the file itself.")
         return sources[0]
 
-    def decompressed(self, source: Source) -> Source:
-        head = source.head(16)
-        for magic, decompress in _DECOMPRESSORS.values():
-            if head.startswith(magic):
-                with decompress(source.path) as stream:
-                    return self._copy(source.name, stream, _allowance(source))
-        return source
-
     def as_utf8(self, source: Source, encoding: str | None) -> Source:
+        guess, line = (encoding, 0) if encoding else _encoding_of(source)
         try:
-            encoding = codecs.lookup(encoding or _encoding_of(source)).name
+            encoding = codecs.lookup(guess).name
             "".encode(encoding)
         except LookupError:
-            raise InputError(f"{quote(encoding)} is not an encoding. Try utf-8, utf-16 or cp1252.") from None
+            raise InputError(f"{quote(guess)} is not an encoding. Try utf-8, utf-16 or cp1252.") from None
         if encoding in ("utf-8", "utf-8-sig"):
             return replace(source, encoding="utf-8")
         copy = self._new_path()
-        with (
-            source.path.open(encoding=encoding, newline="") as old,
-            copy.open("w", encoding="utf-8", newline="") as new,
-        ):
+        with source.decoding(encoding) as old, copy.open("w", encoding="utf-8", newline="") as new:
             shutil.copyfileobj(old, new, _BLOCK)
-        return Source(source.name, copy, encoding)
+        warning = f"read as Windows-1252, since line {line} is not UTF-8; if the other lines are, correct that one"
+        return replace(source, path=copy, encoding=encoding, warning=warning if line and guess == "cp1252" else None)
 
-    def _parts(self, source: Source) -> list[Source]:
-        if source.head(2) != b"PK" or source.head(4)[2:] not in (b"\x03\x04", b"\x05\x06"):
-            return [source]
-        with explained(source.name), zipfile.ZipFile(source.path) as archive:
-            if _WORKBOOK_PARTS.intersection(archive.namelist()):
-                return [source]
-            parts = []
-            for member in sorted(checked_members(source, archive), key=lambda member: member.filename):
-                if not member.is_dir() and not any(map(_is_hidden, PurePosixPath(member.filename).parts)):
-                    with archive.open(member) as stream:
-                        parts.append(self._copy(f"{source.name}/{member.filename}", stream, member.file_size))
-            return parts
+    def _piped(self, name: str, pipe: IO[bytes]) -> Source:
+        source = Source(name, self._copy(name, pipe, counted=False))
+        if not source.head().strip():  # which is also what a program that failed leaves in a pipe
+            raise InputError(f"{name}: gave no data. Check the program that writes it; a pipe can be read only once.")
+        return source
+
+    def _unpack(self, source: Source, needed: Needed, depth: int = 0) -> list[Source]:
+        with explained(source.name):
+            size = source.path.stat().st_size
+            self._packed += 0 if depth else size
+            if not size and source.name.lower().endswith(_NEVER_EMPTY):
+                raise EOFError("it has no bytes")
+            head, before = source.head(512), self._unpacked
+            for magic, decompress in DECOMPRESSORS.values():
+                if head.startswith(magic):
+                    with decompress(source.path) as stream:
+                        source = replace(source, path=self._copy(source.name, stream))
+                    head = source.head(512)
+                    break
+            with opened_archive(source.name, source.path, head) as archive:
+                if archive is None:
+                    return [source]
+                if depth == _NESTED_ARCHIVES:
+                    raise InputError(f"{source.name}: archives are nested more than {depth} deep. Unpack them first.")
+                self._unpacked = before  # the files of a .tgz count once
+                names = [name for name in archive.sizes if not any(map(_is_hidden, PurePosixPath(name).parts))]
+                wanted = needed(names)
+                self._refuse_more(source.name, sum(archive.sizes[name] for name in wanted))
+                paths = {}
+                for stream, name in zip(archive.streams(wanted), wanted, strict=True):
+                    with closing(stream):
+                        paths[name] = self._copy(source.name, stream)
+        found = []
+        for name in sorted(names):
+            inside = f"{source.inside}/{name}".lstrip("/")
+            member = Source(f"{source.name}/{name}", paths.get(name, Path(os.devnull)), inside=inside)
+            found += self._unpack(member, needed, depth + 1) if name in paths else [member]
+        return found
 
     def _new_path(self) -> Path:
         self._folder = self._folder or Path(tempfile.mkdtemp(prefix="folkgraph-"))
         self._copies += 1
         return self._folder / str(self._copies)
 
-    def _copy(self, name: str, stream: IO[bytes], allowance: int) -> Source:
+    def _copy(self, name: str, stream: IO[bytes], *, counted: bool = True) -> Path:
         path = self._new_path()
         with path.open("wb") as copy:
             while block := stream.read(_BLOCK):
-                if copy.tell() + len(block) > allowance:
-                    raise _too_large(name, allowance)
+                if counted:
+                    self._refuse_more(name, len(block))
+                    self._unpacked += len(block)
+                elif copy.tell() > limits.UNPACKED_BYTES:
+                    raise InputError(f"{name}: is longer than {limits.UNPACKED_BYTES >> 30} GiB. Save it as a file.")
                 copy.write(block)
-        return Source(name, path)
+        return path
+
+    def _refuse_more(self, name: str, size: int) -> None:
+        refuse_swollen(name, self._packed, self._unpacked + size)
 
 
-def files_in(folder: Source) -> list[Source]:
-    paths = sorted(path for path in folder.path.iterdir() if path.is_file() and not _is_hidden(path.name))
-    return [Source(str(Path(folder.name, path.name)), path) for path in paths]
+def refuse_swollen(name: str, packed: int, unpacked: int) -> None:
+    allowed = min(limits.UNPACKED_BYTES, max(limits.UNPACKED_FREELY, limits.UNPACKED_RATIO * packed))
+    if unpacked > allowed:
+        limit = f"{allowed >> 20:,} MiB, the limit for a file of its size"
+        raise InputError(f"{name}: unpacks to more than {limit}. If you trust it, unpack it and name the result.")
 
 
-def checked_members(source: Source, archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
-    members = archive.infolist()
-    if len(members) > limits.ARCHIVE_PARTS:
-        raise InputError(f"{source.name}: has more than {limits.ARCHIVE_PARTS:,} parts. Pack only the tagging files.")
-    if sum(member.file_size for member in members) > _allowance(source):
-        raise _too_large(source.name, _allowance(source))
-    if any(member.flag_bits & 1 for member in members):
-        raise InputError(f"{source.name}: is protected by a password. Unpack it first.")
-    return members
+def _files_below(folder: Path) -> Iterator[str]:
+    def fail(error: OSError) -> None:
+        raise error
+
+    seen = set()
+    for parent, folders, files in os.walk(folder, onerror=fail, followlinks=True):
+        if (real := Path(parent).resolve()) in seen:  # links can lead in a circle
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = [name for name in folders if not _is_hidden(name)]
+        paths = (Path(parent, name) for name in files if not _is_hidden(name))
+        yield from (path.relative_to(folder).as_posix() for path in paths if path.is_file())
 
 
 def _is_hidden(name: str) -> bool:
-    return name.startswith((".", "~$")) or name == "__MACOSX"
+    return name.startswith((".", "~$")) or name in ("__MACOSX", "_temporary")
 
 
-def _allowance(packed: Source) -> int:
-    return min(limits.UNPACKED_BYTES, max(limits.UNPACKED_FREELY, limits.UNPACKED_RATIO * packed.path.stat().st_size))
-
-
-def _too_large(name: str, allowance: int) -> InputError:
-    limit = f"{allowance >> 20:,} MiB, the limit for a file of its size"
-    return InputError(f"{name}: unpacks to more than {limit}. If you trust it, unpack it and name the result.")
-
-
-def _encoding_of(source: Source) -> str:
-    # Files can be gigabytes, and ASCII tells nothing, so the sample is the first block that has something else.
+def _encoding_of(source: Source) -> tuple[str, int]:
+    """With the line that it was told from. ASCII tells nothing, so the sample is the first bytes that are not."""
     with source.path.open("rb") as file:
-        sample = next((block for block in iter(lambda: file.read(_BLOCK), b"") if not block.isascii()), b"")
-        while not sample[-2:].isascii() and (rest_of_character := file.read(2)):
-            sample += rest_of_character
+        blocks = iter(lambda: file.read(_BLOCK) + file.readline(_BLOCK), b"")
+        block = next((block for block in blocks if not block.isascii()), b"")
+        if not (sample := re.search(rb"[\x80-\xff]+", block)):
+            return "utf-8", 0
+        start = file.tell() - len(block) + sample.start()
+        file.seek(0)
+        line = 1 + sum(file.read(min(_BLOCK, start - at)).count(b"\n") for at in range(0, start, _BLOCK))
     from charset_normalizer import from_bytes
 
     # Tags look like noise to its scoring of prose, which `chunk_size=1` turns off: what decodes cleanly wins.
     best = from_bytes(
-        sample, steps=1, chunk_size=1, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False
+        sample[0] + b" " * (2 + len(sample[0]) % 2),  # whole units of UTF-16
+        steps=1,
+        chunk_size=1,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        preemptive_behaviour=False,
     ).best()
-    if best is None:
-        raise UnicodeError("it is not UTF-8, UTF-16 or Windows-1252")
-    return best.encoding
+    return best.encoding if best else "utf-8", line

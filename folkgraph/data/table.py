@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from folkgraph.data.columns import RowError, quote
+from folkgraph.data.exporters import Exporter
 from folkgraph.data.layout import Layout, Purpose, Row
 from folkgraph.data.options import ReadOptions
 from folkgraph.data.sources import Source
@@ -18,6 +20,22 @@ from folkgraph.errors import InputError
 # A list of tags is held as one cell with this mark before each tag. In a tag it would be white space, so none is lost.
 LIST_MARK = "\x1f"
 _BATCH = 20_000
+# Where a tag or a user that is an object keeps its name.
+NAME_KEYS = (
+    "name",
+    "label",
+    "tag",
+    "username",
+    "login",
+    "user_id",
+    "title",
+    "value",
+    "text",
+    "slug",
+    "id",
+    "$id",
+    "$oid",
+)
 
 Record = tuple[int, Mapping[str, Any]]  # a line number and the values on it
 
@@ -26,7 +44,7 @@ Record = tuple[int, Mapping[str, Any]]  # a line number and the values on it
 class Table:
     source: Source
     format: str
-    columns: dict[str, pa.ChunkedArray]  # by field. `skip` holds a reason to leave the row out
+    columns: dict[str, pa.ChunkedArray]  # by field. `skip` and `broken` hold a reason to leave the row out
     lines: Callable[[Sequence[int]], Sequence[int]]  # where rows start
     layout: Layout
     unit: str = "line"
@@ -37,13 +55,16 @@ class Table:
     warnings: list[str] = field(default_factory=list)
     gaps: list[str] = field(default_factory=list)  # sentences that say what the file lacks
     markup: bool | None = None  # whether texts are HTML, if the format says
+    page: tuple[int | None, str] | None = None  # of an API's answer: the records on all pages, and which page it is
+    file_of: Callable[[int], str] | None = None  # a row's file, where the table joins several
 
     def __post_init__(self) -> None:
         self.length = len(next(iter(self.columns.values())))
 
     def place(self, row: int) -> str:
         line = self.lines([row])[0]
-        return f"{self.source.name}:{line}" if self.unit == "line" else f"{self.source.name}, {self.unit} {line}"
+        name = self.file_of(row) if self.file_of else self.source.name
+        return f"{name}:{line}" if self.unit == "line" else f"{name}, {self.unit} {line}"
 
     @contextmanager
     def located(self) -> Iterator[None]:
@@ -84,37 +105,49 @@ class Collected:
         table.has_marked_lists = listed
         with table.located():
             for name, key in keys.items():
-                if name.startswith("text") and (key in self._faults or key in self._first_list):
-                    del columns[name]  # notes that are kept as objects are no text
+                if name.startswith(("title", "text")):  # these are no reason to refuse a file
+                    if key in self._first_list:
+                        columns[name] = pc.if_else(pc.starts_with(columns[name], LIST_MARK), None, columns[name])
                     continue
                 if key in self._faults:
                     raise self._faults[key]
                 if key in self._first_list and name != "tag":
-                    raise RowError(self._first_list[key], f"the {name} is a list. Give one {name} in each record.")
+                    remedy = f"Give one {name} in each record, or choose another key with --columns."
+                    remedy += " If these are one person's tags, pass --user NAME." * (name == "user")
+                    raise RowError(self._first_list[key], f"the {name} is a list. {remedy}")
         return table
 
     def _pack(self, key: str, values: list[Any]) -> pa.Array:
         kinds = set(map(type, values))
+        if dict in kinds:
+            values = [list(value) if _is_keyed_by_tags(value) else value for value in values]
+            kinds = set(map(type, values))
         if list in kinds:
             self._first_list.setdefault(key, self._count + [type(value) for value in values].index(list))
         try:
             plain = kinds <= {str, type(None)}
-            return pa.array(values if plain else list(map(_as_cell, values)), pa.large_string())
+            return pa.array(values if plain else list(map(as_cell, values)), pa.large_string())
         except ValueError:
             row = next(row for row, value in enumerate(values) if _fault(value))
             self._faults.setdefault(key, RowError(self._count + row, f"{quote(key)} {_fault(values[row])}"))
-            return pa.nulls(len(values), pa.large_string())
+            return pa.array([None if _fault(value) else as_cell(value) for value in values], pa.large_string())
 
 
-def _as_cell(value: Any) -> str | None:
+def _is_keyed_by_tags(value: Any) -> bool:
+    return type(value) is dict and all(type(item) is dict for item in value.values())
+
+
+def as_cell(value: Any) -> str | None:
     if type(value) is list:
         return "".join([LIST_MARK + (_as_text(item) or "").replace(LIST_MARK, " ") for item in value])
     return _as_text(value)
 
 
 def _as_text(value: Any) -> str | None:
-    if isinstance(value, dict) and "name" in value:
-        value = value["name"]
+    if type(value) is str:
+        return value
+    if isinstance(value, dict):
+        value = next((value[key] for key in NAME_KEYS if key in value), value)
     if isinstance(value, dict | list):
         raise ValueError("is nested too deeply to be a name. Flatten it, or choose another key with --columns.")
     if isinstance(value, bool):
@@ -124,7 +157,7 @@ def _as_text(value: Any) -> str | None:
 
 def _fault(value: Any) -> str | None:
     try:
-        (_as_cell(value) or "").encode()
+        (as_cell(value) or "").encode()
     except UnicodeError:
         return "has a lone surrogate, which is not valid Unicode. Remove it."
     except ValueError as error:
@@ -132,16 +165,42 @@ def _fault(value: Any) -> str | None:
     return None
 
 
-def fixed_table(source: Source, format: str, records: Iterable[Record], origins: dict[str, str]) -> Table:
-    """For a format whose records are keyed by field already. `origins` tells the user where each came from."""
-    layout = Layout({name: at for at, name in enumerate(origins)}, list(origins.values()))
-    keys = {name: name for name in [*origins, "skip"]}
-    return Collected(records).table(source, format, layout, keys, tag_separator="none")
+def joined(tables: Sequence[Table]) -> Table:
+    """Tables of one layout as one."""
+    first, starts = tables[0], np.cumsum([0, *(table.length for table in tables)])
+
+    def within(row: int) -> tuple[Table, int]:
+        number = int(starts.searchsorted(row, "right")) - 1
+        return tables[number], row - int(starts[number])
+
+    return replace(
+        first,
+        source=replace(first.source, name=f"{first.source.name} and {len(tables) - 1:,} more files"),
+        columns={
+            name: pa.chunked_array([pa.concat_arrays([chunk for one in tables for chunk in one.columns[name].chunks])])
+            for name in first.columns
+        },
+        lines=lambda rows: [table.lines([row])[0] for table, row in map(within, rows)],
+        file_of=lambda row: within(row)[0].source.name,
+        has_marked_lists=any(table.has_marked_lists for table in tables),
+        warnings=[f"{table.source.name}: {warning}" for table in tables for warning in table.warnings],
+    )
+
+
+def fixed_layout(origins: dict[str, str], exporter: Exporter | None = None) -> Layout:
+    """For a format that says what is what. `origins` tells the user where each field came from."""
+    return Layout({name: at for at, name in enumerate(origins)}, list(origins.values()), exporter or Exporter())
+
+
+def fixed_table(source: Source, format: str, records: Iterable[Record], layout: Layout, **traits: Any) -> Table:
+    """For records that are keyed by field already."""
+    keys = {name: name for name in [*layout.positions, "skip"]}
+    return Collected(records).table(source, format, layout, keys, **traits)
 
 
 def grid_table(source: Source, format: str, rows: Iterable[Row], layout: Layout, width: int, purpose: Purpose) -> Table:
     """For rows of cells. A row may lack optional cells at its end, or have empty ones to spare."""
-    needed = 1 + max(at for name, at in layout.positions.items() if name in (*purpose.required, "user"))
+    needed = 1 + max((at for name, at in layout.positions.items() if name in (*purpose.required, "user")), default=0)
     used = 1 + max(layout.positions.values())
     padded: list[int] = []
 

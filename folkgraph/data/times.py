@@ -25,6 +25,8 @@ TIME_FORMATS = ("day-first", "month-first", *_UNITS, "spreadsheet")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _YEAR_1, _YEAR_10000 = -719_162 * _DAY, 2_932_897 * _DAY
 _SPREADSHEET_1970, _SPREADSHEET_2100 = 25_569, 73_051
+_YEAR_1601, _YEAR_1800, _YEAR_2200 = -134_774 * _DAY, -62_091 * _DAY, 84_006 * _DAY
+_NEVER = [_YEAR_1 // _DAY, -134_774, -79_257, _YEAR_10000 // _DAY - 1]
 _MISSING = ["", "-", "na", "n/a", "#n/a", "nan", "nat", "none", "null", "\\n", "0000-00-00", "0000-00-00 00:00:00"]
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _GROUPED = r"^\d{1,3}([,.' \x{a0}\x{202f}’]\d{3}){2,}$"
@@ -48,6 +50,16 @@ def parse_times(column: Any, time_format: str | None = None) -> Times:
         row = int(wrong.argmax())
         raise RowError(row, f"the time {quote(column[row])} is outside the years 1 to 9999. {_REMEDY}")
     return times
+
+
+def implausible(times: Times) -> NDArray[np.bool_]:
+    """Times that are centuries away from any tagging."""
+    return (times < _YEAR_1800) | ((times >= _YEAR_2200) & (times != NO_TIME))
+
+
+def placeholders(times: Times) -> NDArray[np.bool_]:
+    """The first days of the years 1, 1601 and 1753 and the last of 9999, which programs write for no time."""
+    return np.isin(times // _DAY, _NEVER)
 
 
 def times_from_parts(parts: dict[str, Any]) -> Times:
@@ -115,13 +127,25 @@ def _from_numbers(numbers: NDArray[Any], known: NDArray[np.bool_], time_format: 
         raise RowError(int(known.argmax()), f"the time {values[0]} may be a spreadsheet's day number. {remedy}")
     elif (compact := _compact_dates(values, low, high)) is not None:
         times[known] = compact
-    elif 0 <= low <= high < 1e11:
-        times[known] = _scale(values, 1_000_000)
-    else:  # the size tells the unit: 1e11 is the year 5138 in seconds, and 1973 in milliseconds
-        size = np.abs(values)
-        values = np.where(size < 1e17, values, values // 1000) if high >= 1e17 else values
-        times[known] = _scale(values, np.where(size < 1e11, 1_000_000, np.where(size < 1e14, 1_000, 1)))
+    else:
+        times[known] = _by_size(values) if low < 0 or high >= _YEAR_2200 // 1_000_000 else _scale(values, 1_000_000)
+        if (far := implausible(times)).any():
+            row = int(far.argmax())
+            remedy = "Give its unit with --time-format, or leave times out with --columns time=none."
+            raise RowError(row, f"the time {numbers[row]} would be outside the years 1800 to 2200. {remedy}")
     return times
+
+
+def _by_size(values: NDArray[Any]) -> Times:
+    """The size tells the unit: 1e11 is the year 5138 in seconds, and 1973 in milliseconds."""
+    size = np.abs(values)
+    if (size >= 1e17).any():  # nanoseconds, or the tenths of microseconds since 1601 that Windows counts
+        values = np.where(
+            size < 1e17, values, np.where((values > 1.24e17) & (values < 1.58e17), values // 10, values // 1000)
+        )
+    times = _scale(values, np.where(size < 1e11, 1_000_000, np.where(size < 1e14, 1_000, 1)))
+    # Chrome counts from 1601. Counted from 1970, its times of 1990 to 2100 would fall in 2359 to 2469.
+    return np.where((times > 1.227e16) & (times < 1.58e16), times + _YEAR_1601, times)
 
 
 def _scale(values: NDArray[Any], unit: int | Times) -> Times:

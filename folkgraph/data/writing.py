@@ -2,14 +2,10 @@
 
 import gzip
 import json
-import os
-import shutil
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
 import numpy as np
 import pyarrow as pa
@@ -21,6 +17,7 @@ from folkgraph.data.options import StrPath
 from folkgraph.data.spreadsheet import escape_cells
 from folkgraph.data.times import NO_TIME
 from folkgraph.errors import InputError
+from folkgraph.files import replacing
 from folkgraph.settings import KINDS
 
 _ROWS = 65_536
@@ -51,26 +48,6 @@ def write(data: Folksonomy, path: StrPath, format: str | None = None) -> None:
                 _WRITERS[format](data, file)
     except OSError as error:
         raise InputError(f"{path}: cannot be written ({error.strerror or error}). Choose another place.") from None
-
-
-@contextmanager
-def replacing(target: Path) -> Iterator[Any]:
-    if target.exists() and not target.is_file():  # a pipe or a device is written to, never replaced
-        with target.open("wb") as stream:
-            yield stream
-        return
-    target = target.resolve()
-    draft = target.with_name(f".{uuid4().hex}.tmp")
-    try:
-        with draft.open("xb") as file:
-            if target.exists():
-                shutil.copymode(target, draft)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _tables(data: Folksonomy, encode: Callable[[pa.Array], pa.Array] = lambda names: names) -> Iterator[pa.Table]:

@@ -4,7 +4,6 @@ import gzip
 import io
 import json
 import sys
-import zipfile
 from datetime import datetime
 from pathlib import Path
 
@@ -16,36 +15,12 @@ import pytest
 from folkgraph import FolkGraphError, Folksonomy, read
 from folkgraph.data import limits, read_queries
 from folkgraph.data.formats import delimited
+from tests.data.files import MOMENT, skipped, triples, zipped
 
 CLEAN = 'user,tag,resource,time\nann,café,12,1700000000\nann,"a, b",12,1700000000\nbob,2.0,7,1700000000\n'
 ROWS = {("ann", "café", "12"), ("ann", "a, b", "12"), ("bob", "2.0", "7")}
-MOMENT = 1_700_000_000_000_000
 URL = "https://example.org/?a=1&copy=2&region=x"
 REAL = Path(__file__).parents[3] / "shared" / "data"
-
-
-def triples(data):
-    return set(zip(*(data.names(kind).take(data.ids(kind)) for kind in ("user", "tag", "resource")), strict=True))
-
-
-def skipped(data):
-    return {skip.reason: skip.first_lines for file in data.report.files for skip in file.skipped}
-
-
-def zipped(parts):
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in parts.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
-
-
-@pytest.fixture
-def save(tmp_path):
-    def save(content, name="input"):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / name
-
-    return save
 
 
 SAVED = {

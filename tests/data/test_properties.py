@@ -16,12 +16,16 @@ awkward = st.sampled_from(
 text = st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=6) | awkward
 names = text.filter(str.strip)
 times = st.just(NO_TIME) | st.integers(10**14, 4 * 10**15)
-rows = st.lists(st.tuples(names, names, names, times, st.none() | text), min_size=1, max_size=12)
+rows = st.lists(
+    st.tuples(names, names, names, times, st.none() | text, st.none() | text | st.just("<p>a</p>")),
+    min_size=1,
+    max_size=12,
+)
 
 
 def build(rows):
-    users, tags, resources, times, titles = zip(*rows, strict=True)
-    return Folksonomy.from_columns(users=users, tags=tags, resources=resources, times=times, titles=titles)
+    users, tags, resources, times, titles, texts = zip(*rows, strict=True)
+    return Folksonomy.from_columns(users=users, tags=tags, resources=resources, times=times, titles=titles, texts=texts)
 
 
 @seeded
@@ -44,7 +48,7 @@ def test_names_are_in_code_point_order(prefix, endings):
 @given(rows)
 def test_rows_are_distinct_and_sorted_and_keep_the_earliest_time(rows):
     earliest = {}
-    for user, tag, resource, time, _ in rows:
+    for user, tag, resource, time, *_ in rows:
         key = normalise(user, "user"), normalise(resource, "resource"), normalise(tag, "tag")
         earliest[key] = min(time, earliest.get(key, NO_TIME))
     data = build(rows + rows[::-1])

@@ -15,8 +15,8 @@ from folkgraph.data.table import Collected, Table, grid_table
 from folkgraph.errors import InputError
 
 _TAS = {"user": 0, "tag": 1, "resource": 2, "time": 4}
-# The columns of the hash that all posts of one resource share, and of the title.
-_CONTENTS = {"bookmark": (1, 3), "bibtex": (28, 31)}
+# The columns of the hash that all posts of one resource share, of the title, and of the description or abstract.
+_CONTENTS = {"bookmark": (1, 3, 4), "bibtex": (28, 31, 26)}
 _NULL = re.compile(r"(?<![^\t])\\N(?![^\t\r\n])")
 
 
@@ -28,23 +28,33 @@ def read_table(source: Source, purpose: Purpose, options: ReadOptions) -> Table:
 
 def join_resources(table: Table, beside: Mapping[str, Source], workspace: Workspace, options: ReadOptions) -> None:
     """A content id belongs to one post. The files `bookmark` and `bibtex` say which posts share a resource."""
-    files = {name: workspace.decompressed(beside[name]) for name in _CONTENTS if name in beside}
+    files = {name: beside[name] for name in _CONTENTS if name in beside}
     if not files:
-        table.warnings.append("found no file bookmark or bibtex beside it, so each post has a resource of its own")
+        posts = pa.table({name: table.columns[name] for name in ("user", "resource")})
+        if posts.group_by(["user", "resource"]).aggregate([]).num_rows == len(pc.unique(posts["resource"])):
+            problem = "its ids number posts, not resources, so no two users would ever share a resource"
+            if options.format is None:
+                remedy = "Put the dump's files bookmark and bibtex beside it, or pass --format bibsonomy to go on."
+                raise InputError(f"{table.source.name}: {problem}. {remedy}")
+            table.warnings.append(f"found no file bookmark or bibtex beside it; {problem}")
         return
     records = (
-        (line, {"id": cells[0], "resource": cells[shared], "title": cells[title] if title < len(cells) else None})
-        for name, (shared, title) in _CONTENTS.items()
+        (line, {"id": cells[0], "resource": cells[shared], "title": _cell(cells, title), "text": _cell(cells, text)})
+        for name, (shared, title, text) in _CONTENTS.items()
         if name in files
         for line, cells in _rows(workspace.as_utf8(files[name], options.encoding))
         if shared < len(cells)
     )
-    keys = {name: name for name in ("id", "resource", "title")}
+    keys = {name: name for name in ("id", "resource", "title", "text")}
     contents = Collected(records).table(table.source, table.format, table.layout, keys).columns
     found = pc.index_in(table.columns["resource"], contents["id"].combine_chunks())
-    table.columns |= {name: contents[name].take(found) for name in ("resource", "title")}
-    table.columns["skip"] = pc.if_else(found.is_null(), pa.scalar("content id is not in bookmark or bibtex"), None)
+    table.columns |= {name: contents[name].take(found) for name in ("resource", "title", "text")}
+    table.columns["broken"] = pc.if_else(found.is_null(), pa.scalar("content id is not in bookmark or bibtex"), None)
     table.notes.append(f"resources and titles from {' and '.join(source.name for source in files.values())}")
+
+
+def _cell(cells: list[str], at: int) -> str | None:
+    return cells[at] if at < len(cells) else None
 
 
 def _rows(source: Source) -> Iterator[Row]:

@@ -59,8 +59,9 @@ def sniff(source: Source, purpose: Purpose, options: ReadOptions) -> Dialect:
             alike = sum(count for width, count in widths.items() if width >= len(purpose.required) - 1)
         return named if named > 1 else 0, alike
 
-    best = max(DIALECTS.values(), key=merit)
-    return best if any(merit(best)) else DIALECTS["csv"]
+    start = "".join(lines)
+    merits = [(merit(dialect), dialect) for dialect in DIALECTS.values() if dialect.delimiter in start]
+    return max((pair for pair in merits if any(pair[0])), key=lambda pair: pair[0], default=(0, DIALECTS["csv"]))[1]
 
 
 def read_delimited(source: Source, purpose: Purpose, options: ReadOptions, dialect: Dialect) -> Table:

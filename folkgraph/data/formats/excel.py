@@ -4,14 +4,16 @@ import re
 import zipfile
 from collections.abc import Iterator
 from itertools import chain, islice
+from typing import IO
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from folkgraph.data import limits
+from folkgraph.data.archives import zip_members
 from folkgraph.data.columns import quote
 from folkgraph.data.layout import HEAD_ROWS, Purpose, Row, find_layout
 from folkgraph.data.options import ReadOptions
-from folkgraph.data.sources import Source, checked_members
+from folkgraph.data.sources import Source, refuse_swollen
 from folkgraph.data.table import Table, grid_table, note_start
 from folkgraph.errors import EmptyFileError, InputError
 
@@ -19,10 +21,10 @@ from folkgraph.errors import EmptyFileError, InputError
 def read_table(source: Source, purpose: Purpose, options: ReadOptions) -> Table:
     if zipfile.is_zipfile(source.path):
         with zipfile.ZipFile(source.path) as archive:
-            for member in checked_members(source, archive):
-                if member.filename.startswith("xl/worksheets/") and _area(archive, member) > limits.SHEET_CELLS:
-                    remedy = "Delete stray cells far from the table, or save it as CSV."
-                    raise InputError(f"{source.name}: a sheet spans more than {limits.SHEET_CELLS:,} cells. {remedy}")
+            members = zip_members(source.name, archive)
+            refuse_swollen(source.name, source.path.stat().st_size, sum(member.file_size for member in members))
+            for member in members:
+                _refuse_sparse(source, archive, member)
     try:
         with source.path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
             return _from_workbook(source, workbook, purpose, options)
@@ -30,15 +32,40 @@ def read_table(source: Source, purpose: Purpose, options: ReadOptions) -> Table:
         raise InputError(f"{source.name}: cannot be read as a workbook ({error}). Save it again, or as CSV.") from None
 
 
-def _area(archive: zipfile.ZipFile, sheet: zipfile.ZipInfo) -> int:
+def _refuse_sparse(source: Source, archive: zipfile.ZipFile, sheet: zipfile.ZipInfo) -> None:
     """Calamine allocates a sheet's whole rectangle, so one far cell in a tiny file could take all memory."""
-    rows = columns = 0
+    is_ods = sheet.filename == "content.xml"
+    if not is_ods and not re.fullmatch(r"xl/worksheets/[^/]*\.xml", sheet.filename):
+        return
+    # A filled cell takes some twenty bytes, so a rectangle of more cells than bytes is nearly all empty.
+    allowed = min(limits.SHEET_CELLS, max(limits.SPARSE_SHEET_CELLS, sheet.file_size))
     with archive.open(sheet) as stream:
-        while block := stream.read(1 << 20):
-            rows = max([rows, *map(int, re.findall(rb'row r="(\d{1,9})"', block))])
-            for letters in set(re.findall(rb'c r="([A-Z]{2,3})\d+"[^>/]*>', block)):
-                columns = max(columns, sum((letter - 64) * 26**place for place, letter in enumerate(letters[::-1])))
+        if (_ods_area(stream.read()) if is_ods else _xlsx_area(stream)) > allowed:
+            remedy = "Delete stray cells far from the table, or save it as CSV."
+            raise InputError(f"{source.name}: a sheet spans more than {allowed:,} cells. {remedy}")
+
+
+def _xlsx_area(sheet: IO[bytes]) -> int:
+    rows = columns = 0
+    while block := sheet.read(1 << 20):
+        filled = set(re.findall(rb'c r="([A-Z]{1,3})\d+"[^>/]*>', block))
+        columns = max([columns, *(sum((c - 64) * 26**at for at, c in enumerate(name[::-1])) for name in filled)])
+        # Each match runs on to the end of its row. Rows that have only formatting take no room.
+        rows = max([rows, *map(int, re.findall(rb'c r="[A-Z]{1,3}(\d{1,9})"[^>/]*>[^w]*', block))])
     return rows * columns
+
+
+def _ods_area(content: bytes) -> int:
+    area = 0
+    for sheet in content.split(b"<table:table "):
+        above = columns = 0
+        for row in sheet.split(b"<table:table-row")[1:]:
+            above += sum(map(int, re.findall(rb'rows-repeated="(\d{1,9})"', row))) or 1
+            if (last := row.rfind(b"office:value-type")) >= 0:
+                repeats = re.findall(rb'columns-repeated="(\d{1,9})"', row[: row.find(b">", last)])
+                columns = max(columns, row.count(b"<table:table-cell", 0, last) + sum(map(int, repeats)))
+                area = max(area, above * columns)
+    return area
 
 
 def _from_workbook(source: Source, workbook: CalamineWorkbook, purpose: Purpose, options: ReadOptions) -> Table:
@@ -79,5 +106,7 @@ def _rows(sheet: CalamineSheet) -> Iterator[Row]:
 
 
 def _shown(value: object) -> str:
-    """A workbook stores 12 as a float."""
+    """A workbook stores 12 as a float, and keeps only 15 digits of any number."""
+    if isinstance(value, float) and abs(value) >= 1e15:
+        return f"{value:.15E}"
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
