@@ -1,12 +1,12 @@
 """The command line: parse, call the library, print. Commands import the library only when they run."""
 
-import io
-import sys
+from folkgraph.cli.process import keep_interrupts, set_up_output
 
 
 def main() -> None:
+    keep_interrupts()
+    set_up_output()
     from folkgraph.cli.app import app
 
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a name must not fail in a terminal that cannot show it
-    app(prog_name="folkgraph")
+    # Typer would expand every argument on Windows, where ~ann, a$$b and c* may well be names.
+    app(prog_name="folkgraph", windows_expand_args=False)

@@ -49,6 +49,10 @@ def folkgraph(
 
     Commands use the server at NEO4J_URI. Without that setting, they start one of their own.
     """
+    import logging
+
+    # The driver logs each dropped connection, which is either mended or reported in our own words.
+    logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 
 for command in (

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from folkgraph.cli.output import note
+from folkgraph.cli.process import with_files_expanded
 from folkgraph.errors import FolkGraphError
 
 _Debug = Annotated[bool, typer.Option("--debug", help="Show the traceback of an error.")]
@@ -31,7 +32,7 @@ def _reporting(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def run(*, debug: bool, root_context: typer.Context, **options: Any) -> None:
         try:
-            command(**options)
+            command(**with_files_expanded(options))
         except (typer.Exit, typer.Abort, typer.BadParameter, BrokenPipeError):
             raise
         except Exception as error:
