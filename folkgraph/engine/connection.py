@@ -11,6 +11,7 @@ from folkgraph.errors import InputError
 from folkgraph.progress import Progress, silent
 from folkgraph.settings import home
 from folkgraph.store.database import Database
+from folkgraph.store.failures import FROM_ENVIRONMENT
 
 
 def connect(
@@ -33,6 +34,7 @@ def connect(
         database = database or os.environ.get("NEO4J_DATABASE") or None
         if auth is None and (password := os.environ.get("NEO4J_PASSWORD")):
             auth = (os.environ.get("NEO4J_USERNAME") or "neo4j", password)
+        return Graph(Database.open(uri, auth, database, FROM_ENVIRONMENT), progress)
     if uri is not None:
         return Graph(Database.open(uri, auth, database), progress)
     if auth is not None or database is not None:

@@ -7,16 +7,21 @@ from pathlib import Path
 from filelock import FileLock
 
 from folkgraph.data import Folksonomy
-from folkgraph.errors import ServerError
+from folkgraph.errors import DatabaseError, ServerError
 from folkgraph.localdb import ManagedServer
 from folkgraph.progress import Progress
 from folkgraph.store.database import Database
+from folkgraph.store.failures import Wording
 from folkgraph.store.import_files import write_import_files
+from folkgraph.store.link import Login
 from folkgraph.store.state import create_schema, is_blank
 
 # The importer is a second Java process, and a running server restarts for it. Below these sizes, Bolt is done first.
 IMPORT_FROM = 100_000
 IMPORT_WITH_RESTART_FROM = 300_000
+
+_RESTART = "restart it with `folkgraph db stop` and `folkgraph db start`"
+_WORDING = Wording("the managed Neo4j", if_down=f"If that lasts, {_RESTART}", restart=_RESTART)
 
 
 class Managed:
@@ -25,7 +30,7 @@ class Managed:
         self._home = home
         self._progress = progress
         self._database: Database | None = None
-        self._pid: int | None = None  # of the server that `_database` was opened on
+        self._pid: int | None = None  # of the server when it was last looked at
         self._starting = threading.Lock()
 
     def database(self) -> Database:
@@ -33,7 +38,8 @@ class Managed:
             if self._database is None:
                 address = self.server.start()
                 self._pid = self.server.status().pid
-                self._database = Database.open(address.uri, (address.username, address.password))
+                auth = address.username, address.password
+                self._database = Database.open(address.uri, auth, wording=_WORDING, locate=self._locate)
             return self._database
 
     def close(self) -> None:
@@ -43,8 +49,19 @@ class Managed:
             self._database = None
 
     def was_restarted(self) -> bool:
+        """Since this was last asked."""
         self.server.address()  # waits for a command that is in the middle of a restart
-        return self.server.status().pid not in (None, self._pid)
+        before, self._pid = self._pid, self.server.status().pid or self._pid
+        return self._pid != before
+
+    def _locate(self) -> Login:
+        """Follow the server through a restart, but never start one that somebody has stopped."""
+        address = self.server.address()
+        if not self.server.status().running:
+            raise DatabaseError(
+                "The managed Neo4j has stopped. Start it with `folkgraph db start`, then run this again."
+            )
+        return address.uri, (address.username, address.password)
 
     def try_import(self, data: Folksonomy) -> bool:
         """Get the server ready for the data, and import it if it is large and the database holds nothing at all."""

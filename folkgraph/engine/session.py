@@ -6,9 +6,12 @@ from typing import Self, TypeVar
 from folkgraph.engine.managed import Managed
 from folkgraph.errors import DatabaseError
 from folkgraph.progress import Progress, silent
-from folkgraph.store.database import Database
+from folkgraph.store.database import Database, one_job
+from folkgraph.store.failures import InDoubtError, StartOverError
 
 Value = TypeVar("Value")
+
+_STARTS = 3
 
 
 class Session:
@@ -30,12 +33,23 @@ class Session:
     def _database(self) -> Database:
         return self._source.database() if isinstance(self._source, Managed) else self._source
 
-    def _across_restart(self, work: Callable[[], Value]) -> Value:
-        """Another command's load may restart the managed server, to import or to grow. Then start the work again."""
-        try:
+    def _across_restart(self, work: Callable[[], Value], *, repeatable: bool = False) -> Value:
+        """Start a job of several transactions again if it lost its lock, or the server restarted in the middle of it.
+
+        A single transaction recovers by itself. `repeatable` says that the job gives the same result and report
+        whether or not a commit that is in doubt has happened.
+        """
+        for _ in range(_STARTS - 1):
+            try:
+                with one_job():
+                    return work()
+            except StartOverError:
+                pass
+            except InDoubtError:
+                if not repeatable:
+                    raise
+            except DatabaseError:  # a server that is stopping fails its transactions in many ways
+                if not (isinstance(self._source, Managed) and self._source.was_restarted()):
+                    raise
+        with one_job():
             return work()
-        except DatabaseError:
-            if not (isinstance(self._source, Managed) and self._source.was_restarted()):
-                raise
-        self._source.close()
-        return work()

@@ -1,17 +1,19 @@
 """One Neo4j database: its transactions, retried and on two threads."""
 
-import random
-import time
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
 import neo4j
 
-from folkgraph.errors import DatabaseError, InputError
-from folkgraph.store.failures import translated, worth_retrying
+from folkgraph.store.failures import InDoubtError, StartOverError, Wording
+from folkgraph.store.holds import Hold
+from folkgraph.store.link import Link, Login, Position, open_driver
 from folkgraph.store.statements import statement
 
 Item = TypeVar("Item")
@@ -19,12 +21,24 @@ Value = TypeVar("Value")
 Transaction = neo4j.ManagedTransaction
 
 _THREADS = 2
-_RETRY_SECONDS = 60
+_FROM_PYTHON = Wording()
+# For each database that the running job has used, when its server had started.
+_job: ContextVar[dict["Database", int | None] | None] = ContextVar("job", default=None)
+
+
+@contextmanager
+def one_job() -> Iterator[None]:
+    """The transactions inside build on each other, so they do not go on after a restart, which may be a restore."""
+    token = _job.set({})
+    try:
+        yield
+    finally:
+        _job.reset(token)
 
 
 def in_parallel(work: Callable[[Item], Value], items: Iterable[Item]) -> Iterator[Value]:
     """Results in order. While the server runs one thread's statement, the other thread prepares the next."""
-    with ThreadPoolExecutor(_THREADS) as pool:
+    with ThreadPoolExecutor(_THREADS, initializer=_job.set, initargs=(_job.get(),)) as pool:
         yield from pool.map(work, items)
 
 
@@ -39,34 +53,38 @@ def unlogged(parameters: Mapping[str, Any]) -> dict[str, Any]:
 
 
 class Database:
-    def __init__(self, driver: neo4j.Driver, name: str | None = None, *, server: str = "Neo4j") -> None:
-        self._driver = driver
-        self.reconnect: Callable[[], Database] | None = None  # for another process; None with someone else's driver
-        self._name = name
-        self._server = server
-        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()  # in a cluster, reads then see our earlier writes
+    def __init__(self, source: neo4j.Driver | Link, name: str | None = None) -> None:
+        self._link = source if isinstance(source, Link) else Link(source, name, _FROM_PYTHON)
+        self._holds: set[Hold] = set()
 
     @classmethod
-    def open(cls, uri: str, auth: Any, name: str | None = None) -> "Database":
-        """Connect with a driver of its own."""
-        if "@" in uri:
-            raise InputError("The Neo4j URI holds a login. Put that in NEO4J_USERNAME and NEO4J_PASSWORD instead.")
+    def open(
+        cls,
+        uri: str,
+        auth: Any,
+        name: str | None = None,
+        wording: Wording = _FROM_PYTHON,
+        locate: Callable[[], Login] | None = None,
+    ) -> "Database":
+        """Connect with a driver of its own. `locate` is for a server that others may restart: see `Link`."""
+        driver = open_driver(uri, auth, wording)
+        wording = wording if locate else replace(wording, server=f"Neo4j at {uri}")
+        database = cls(Link(driver, name, wording, (uri, auth), locate))
         try:
-            driver = neo4j.GraphDatabase.driver(uri, auth=auth, connection_timeout=10, telemetry_disabled=True)
-        except (neo4j.exceptions.ConfigurationError, ValueError) as error:
-            raise InputError(f"{uri!r} is no Neo4j URI. Set NEO4J_URI to one like bolt://localhost:7687.") from error
-        database = cls(driver, name, server=f"Neo4j at {uri}")
-        database.reconnect = partial(cls.open, uri, auth, name)
-        try:
-            database.bookmark()  # unlike verify_connectivity(), a query also finds an expired password
+            database.position()  # unlike verify_connectivity(), a query also finds an expired password
         except BaseException:
-            driver.close()
+            database.close()
             raise
         return database
 
+    @property
+    def reconnect(self) -> Callable[[], "Database"] | None:
+        """For another process. None with someone else's driver."""
+        link = self._link
+        return partial(self.open, *link.login, link.name, link.wording) if link.login else None
+
     def close(self) -> None:
-        if self.reconnect:
-            self._driver.close()
+        self._link.close()
 
     def read(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
         return self.transact(lambda transaction: list(transaction.run(query, parameters)), write=False)
@@ -79,59 +97,78 @@ class Database:
         return self.transact(lambda transaction: list(transaction.run(query, unlogged(parameters))), write=True)
 
     def transact(self, work: Callable[[Transaction], Value], *, write: bool) -> Value:
-        """Run `work` in one transaction, again if it lost to another writer. An error in it rolls everything back."""
-        deadline = time.monotonic() + _RETRY_SECONDS
-        pause = 0.02
-        with self._session(bookmark_manager=self._bookmarks) as session:
-            while True:
+        """Run `work` in one transaction, again if it lost its connection or a race. An error rolls everything back.
+
+        A write commits only while every lock that was taken here is still held, and is never sent again once its
+        commit is in doubt.
+        """
+
+        def while_held(transaction: Transaction) -> Value:
+            value = work(transaction)
+            for hold in self._holds.copy():  # with our nodes locked, so that a new holder's writes land after ours
+                hold.confirm()
+            return value
+
+        def attempt() -> Value:
+            with self._session() as session:
+                if not write:
+                    return session.execute_read(work)
                 try:
-                    return session.execute_write(work) if write else session.execute_read(work)
-                except Exception as error:
-                    if not worth_retrying(error) or time.monotonic() > deadline:
-                        raise
-                time.sleep(random.uniform(pause / 2, pause))
-                pause = min(2 * pause, 2)
+                    return session.execute_write(while_held)
+                except neo4j.exceptions.IncompleteCommit as error:
+                    self._link.lose_touch()
+                    raise InDoubtError(
+                        f"The connection to {self._link.wording.server} broke during a commit, so the change may or "
+                        "may not have been made. To be sure of it, run this again."
+                    ) from error
+
+        return self._link.retrying(attempt)
+
+    def position(self) -> Position:
+        """Where the writer stands. Later reads see at least that state."""
+        return self._link.retrying(self._link.check_in)
 
     def bookmark(self) -> str:
-        """A value that stays the same until something commits. Later reads see at least that state."""
-        with self._session() as session:
-            session.execute_read(lambda transaction: transaction.run(statement("ping")).consume())
-            values = session.last_bookmarks().raw_values
-        self._bookmarks.update_bookmarks((), values)
-        return " ".join(sorted(values))
+        """A value that stays the same until something commits."""
+        return self.position().bookmark
 
     @contextmanager
     def holding_ids(self) -> Iterator[None]:
         """Keep Neo4j from giving a deleted node's id to a new node, which it does only once older transactions end."""
-        with self._open_transaction(neo4j.READ_ACCESS) as transaction:
-            transaction.run(statement("ping")).consume()
+        with self._holding("keeps node ids steady", statement("ping")) as hold:
             yield
-            try:
-                transaction.run(statement("ping")).consume()
-            except neo4j.exceptions.Neo4jError as error:
-                raise DatabaseError(
-                    f"{self._server} ended the transaction that keeps node ids steady. Run this again."
-                ) from error
+            hold.confirm()  # for what was read
 
     @contextmanager
     def lock(self, name: str) -> Iterator[None]:
         """Wait for a lock that all clients share. It is an open transaction, so it dies with its holder."""
-        with self._open_transaction(neo4j.WRITE_ACCESS) as transaction:
-            transaction.run(statement("lock"), name=name).consume()
+        with self._holding(f"holds the {name} lock", statement("lock"), name=name):
             yield
 
     @contextmanager
-    def _open_transaction(self, mode: str) -> Iterator[neo4j.Transaction]:
-        with self._session(default_access_mode=mode) as session:
-            yield session.begin_transaction(timeout=0)  # no time limit; closing the session rolls it back
+    def _holding(self, purpose: str, query: str, **parameters: Any) -> Iterator[Hold]:
+        """On a cluster's writer, which has the locks and hands out the ids."""
+        loss = f"The transaction that {purpose} in {self._link.wording.server} ended early, so run this again."
 
-    @contextmanager
-    def _session(self, **config: Any) -> Iterator[neo4j.Session]:
-        # The driver's own retries are off: they log to standard error, wait a second and know too few errors.
-        with (
-            translated(self._server),
-            self._driver.session(
-                database=self._name, notifications_min_severity="OFF", max_transaction_retry_time=-1, **config
-            ) as session,
-        ):
-            yield session
+        def begin() -> Hold:
+            with ExitStack() as on_failure:
+                session = on_failure.enter_context(self._session())
+                transaction = session.begin_transaction(timeout=0)  # no time limit
+                transaction.run(query, parameters).consume()
+                on_failure.pop_all()
+            return Hold(session, transaction, loss)
+
+        hold = self._link.retrying(begin, math.inf)  # a long wait for a lock may outlast several connections
+        self._holds.add(hold)
+        try:
+            yield hold
+        finally:
+            self._holds.discard(hold)
+            hold.release()
+
+    def _session(self) -> neo4j.Session:
+        session, job, position = self._link.session(), _job.get(), self._link.position
+        if job is not None and position and job.setdefault(self, position.started) != position.started:
+            session.close()
+            raise StartOverError(f"Meanwhile {self._link.wording.server} was restarted, so run this again.")
+        return session

@@ -5,7 +5,6 @@ import hashlib
 import numpy as np
 
 from folkgraph.data import Folksonomy
-from folkgraph.errors import DatabaseError, InputError
 from folkgraph.settings import KINDS
 from folkgraph.store.database import Database
 from folkgraph.store.statements import statement
@@ -34,8 +33,5 @@ def moment(database: Database) -> str | None:
 
     None where the server will not say when it started: a restored backup repeats bookmarks.
     """
-    try:
-        (server,) = database.read(statement("read_start_time"))
-    except (DatabaseError, InputError, ValueError):
-        return None
-    return f"{server['started']} {database.bookmark()}"
+    started, bookmark = database.position()
+    return None if started is None else f"{started} {bookmark}"

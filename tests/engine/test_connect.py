@@ -47,7 +47,14 @@ def test_an_unreachable_server_starts_no_other(monkeypatch, isolated_settings, s
 
 
 @pytest.mark.parametrize("uri", ["no-scheme", "ftp://", "bolt://neo4j:secret@"])
-def test_a_malformed_uri_is_explained(uri):
+def test_a_malformed_uri_is_explained(uri, monkeypatch):
+    monkeypatch.setenv("NEO4J_URI", uri)
     with pytest.raises(InputError, match="NEO4J_") as raised:
-        folkgraph.connect(uri)
+        folkgraph.connect()
     assert "secret" not in str(raised.value)
+
+
+def test_arguments_are_not_blamed_on_settings_that_were_not_read(database):
+    with pytest.raises(DatabaseError, match="Check database=") as raised:
+        folkgraph.connect(database.uri, auth=(database.username, database.password), database="absent")
+    assert "NEO4J_" not in str(raised.value)
