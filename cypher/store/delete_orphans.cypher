@@ -1,5 +1,6 @@
 // $ids: element ids of users, tags and resources, locked. Deletes those with no assignment, and returns their names.
-// One that an application has attached a label or a relationship to stays, without its rank and lists.
+// One that has a label or a relationship of an application's, or a key that does not match $ourKeys for its label,
+// stays, without its rank and lists.
 // Not DETACH DELETE: if another writer has just used the node, this must fail and run again. Safe to repeat.
 UNWIND $ids AS id
 MATCH (node)
@@ -10,10 +11,12 @@ WHERE CASE label
   WHEN 'Tag' THEN NOT EXISTS { (node)<-[:TAGGED]-(:Post) }
   WHEN 'Resource' THEN NOT EXISTS { (node)<-[:ON]-(:Post) }
 END
-WITH node, toLower(label) AS kind, node.name AS name, EXISTS { (node)--() } OR size(labels(node)) > 1 AS kept
+WITH node, label, toLower(label) AS kind, node.name AS name, id(node) AS number, elementId(node) AS id,
+  EXISTS { (node)--() } OR size(labels(node)) > 1 OR any(key IN keys(node) WHERE NOT key =~ $ourKeys[label]) AS kept
 WHERE name IS :: STRING NOT NULL
 FOREACH (_ IN CASE WHEN kept THEN [1] END |
-  FOREACH (key IN [key IN keys(node) WHERE key =~ 'rank|suggested(Tags|Scores)|folkrank_.*'] | SET node[key] = null))
+  FOREACH (key IN [key IN keys(node) WHERE key =~ $ourKeys[label] AND NOT key IN ['name', 'title']] |
+    SET node[key] = null))
 // Setting the name anew locks its index entry. A MERGE of it then waits and makes a new node, where it would fail.
 FOREACH (_ IN CASE WHEN NOT kept THEN [1] END | REMOVE node.name SET node.name = name DELETE node)
-RETURN kind, kept, collect(name) AS names
+RETURN kind, kept, collect(name) AS names, collect(number) AS ids, collect(id) AS elementIds

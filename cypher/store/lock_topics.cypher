@@ -1,5 +1,4 @@
-// The definitions of the saved topics, locked until the transaction ends. No row if there are none. Safe to repeat.
+// The definitions of the saved topics, locked until the transaction ends. Safe to repeat.
 MATCH (state:FolkGraph)
-WHERE size(state.topics) > 0
 SET state.topics = state.topics
-RETURN state.topics AS topics
+RETURN coalesce(state.topics, []) AS topics

@@ -114,13 +114,14 @@ def _managed() -> Iterator["Managed"]:
         yield managed
 
 
-def _show_dump(done: str, way: str, file: Path, counts: "Counts", as_json: bool) -> None:
+def _show_dump(done: str, way: str, file: Path, counts: "Counts | None", as_json: bool) -> None:
     from folkgraph.cli.output import print_json, visible
 
     if as_json:
-        print_json({"file": str(file), **asdict(counts)})
+        print_json({"file": str(file), **(asdict(counts) if counts else {})})
     else:
-        print(visible(f"{done} the database, with {counted(counts.assignments, 'assignment')}, {way} {file}."))
+        holding = f"with {counted(counts.assignments, 'assignment')}" if counts else "whose mapping's query fails"
+        print(visible(f"{done} the database, {holding}, {way} {file}."))
 
 
 def _own_uri() -> str | None:

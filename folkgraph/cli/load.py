@@ -1,7 +1,6 @@
 """`folkgraph load`."""
 
 from dataclasses import asdict
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -29,7 +28,9 @@ def load(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Only show how the files are read, and what a sync would change.")
     ] = False,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Sync even with an empty or much smaller file.")] = False,
+    yes: Annotated[
+        bool, typer.Option("--yes", "-y", help="Sync even if over half would go, or the data is incomplete.")
+    ] = False,
     as_json: AsJson = False,
     *,
     reading: Reading,
@@ -42,8 +43,9 @@ def load(
 
     if sync and replace:
         raise typer.BadParameter("Give either --sync, for the files' users, or --replace, for the whole store.")
-    read = partial(_read, reading, files, may_be_empty=(sync or replace) and (yes or dry_run))
-    data = read(keep_case=None)  # all of it, before anything starts or changes
+    # Once, since a pipe gives its rows once, and before anything starts or changes. The store may keep the case.
+    as_written = _read(reading, files, may_be_empty=(sync or replace) and (yes or dry_run))
+    data = as_written if reading.keep_case else as_written.lower_cased()
     if dry_run and not (sync or replace):
         _show_preview(data.report, None, as_json)
         return
@@ -54,9 +56,9 @@ def load(
         except CaseError:
             if data.keep_case:
                 raise
-            loaded = graph.load(data := read(keep_case=True), **mode)  # as the database's first load said
+            loaded = graph.load(data := as_written, **mode)  # as the database's first load said
         understood = data.report
-        del data  # ranking needs the memory
+        del data, as_written  # ranking needs the memory
         emptied = not loaded.assignments_read
         ranked = None if no_rank or dry_run or emptied else _rank_as_last_time(graph)
     if dry_run:
@@ -69,15 +71,15 @@ def load(
             print(describe_ranking(ranked))
 
 
-def _read(reading: Reading, files: list[Path], *, keep_case: bool | None, may_be_empty: bool) -> "Folksonomy":
+def _read(reading: Reading, files: list[Path], *, may_be_empty: bool) -> "Folksonomy":
     from folkgraph.data import Folksonomy
 
     try:
-        return reading.read(files, keep_case=keep_case, require_user=True)
+        return reading.read(files, keep_case=True, require_user=True)
     except EmptyFileError:
         if not may_be_empty:
             raise
-    return Folksonomy.from_columns(users=[], tags=[], resources=[], keep_case=bool(keep_case))
+    return Folksonomy.from_columns(users=[], tags=[], resources=[], keep_case=True)
 
 
 def _describe_load(loaded: "LoadReport") -> str:
@@ -89,7 +91,16 @@ def _describe_load(loaded: "LoadReport") -> str:
     }
     read = counted(loaded.assignments_read, "assignment")
     added = f"Added {loaded.assignments_added:,} of {read} in {loaded.seconds:.1f} s."
-    return " ".join([added, *(f"{what.capitalize()}: {number:,}." for what, number in others.items() if number)])
+    counts = (f"{what.capitalize()}: {number:,}." for what, number in others.items() if number)
+    return "\n".join([" ".join([added, *counts]), *_why_removed(loaded)])
+
+
+def _why_removed(loaded: "LoadReport") -> list[str]:
+    left_out = {"private": loaded.private, "untagged": loaded.untagged}
+    kinds = " and ".join(f"{number:,} {kind}" for kind, number in left_out.items() if number)
+    if not (kinds and loaded.assignments_removed):
+        return []
+    return [f"A sync also removes entries that are now private or untagged, and the files have {kinds}."]
 
 
 def _rank_as_last_time(graph: "Graph") -> "RankReport":
@@ -113,5 +124,7 @@ def _show_preview(report: "ReadReport | None", loaded: "LoadReport | None", as_j
         print_table(["", "user", "tag", "resource"], rows)
     if more := loaded.assignments_added + loaded.assignments_removed - len(rows):
         print(f"and {more:,} more")
-    if loaded.needs_force:
-        print("That is most of what is stored, so it needs --yes.")
+    for line in _why_removed(loaded):
+        print(line)
+    if loaded.refusal:
+        print(visible(f"{loaded.refusal} So it needs --yes."))

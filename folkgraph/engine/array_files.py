@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 import tempfile
 import zlib
 from collections.abc import Callable
@@ -12,6 +13,9 @@ from pathlib import Path
 import numpy as np
 
 from folkgraph.data.names import Arrays
+
+# Windows cannot delete a mapped file or rename its folder, so there a ranker would keep removed names on disk.
+MAPPED = sys.platform != "win32"
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,7 @@ class ArrayFiles:
             # Before NumPy or a kernel reads it: kernels check no bounds.
             if sums and [_checksum(path) for path in paths] == sums:
                 # Copy-on-write, since kernels would be compiled a second time for read-only arrays.
-                return [np.asarray(np.load(path, mmap_mode="c")) for path in paths]
+                return [np.asarray(np.load(path, mmap_mode="c" if MAPPED else None)) for path in paths]
         except (OSError, ValueError, TypeError):
             pass
         shutil.rmtree(group, ignore_errors=True)

@@ -1,38 +1,38 @@
 """The managed database as Neo4j's own dump, and back."""
 
-import os
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
 from folkgraph.engine.managed import Managed
 from folkgraph.engine.snapshots import delete_snapshots
 from folkgraph.errors import DatabaseError, InputError, ServerError
+from folkgraph.files import replacing
 from folkgraph.localdb import Address
 from folkgraph.store.database import Database
+from folkgraph.store.mapped_export import export_mapped
 from folkgraph.store.state import Counts, count, is_blank, stored_state
+from folkgraph.store.statements import statement
 
 
-def back_up(managed: Managed, path: Path, *, overwrite: bool = False) -> Counts:
+def back_up(managed: Managed, path: Path, *, overwrite: bool = False) -> Counts | None:
     """The file appears whole or not at all, and only its owner can read it."""
     if managed.server.holds_no_database():
         raise InputError("There is no managed database to back up. Check FOLKGRAPH_HOME.")
     if path.is_dir() or (path.exists() and not overwrite):
         raise InputError(f"{path} exists. Name a new file{'' if path.is_dir() else ', or add --overwrite'}.")
-    stored_state(managed.database())  # refuses a newer format
-    counts = count(managed.database())
+    counts = _count(managed.database())
     managed.close()
-    with _writing(path):
-        folder = tempfile.TemporaryDirectory(prefix=".folkgraph-", dir=path.parent)
-    with folder, managed.server.dumped() as dump, _writing(path):
-        partial = Path(shutil.copyfile(dump, Path(folder.name, "partial")))
-        partial.chmod(0o600)
-        with partial.open("ab") as file:
-            os.fsync(file.fileno())
-        partial.replace(path)
+    with (
+        _writing(path),
+        replacing(path, private=True) as file,
+        managed.server.dumped() as dump,
+        dump.open("rb") as source,
+    ):
+        shutil.copyfileobj(source, file)
     return counts
 
 
@@ -45,11 +45,14 @@ def loss_by_restoring(managed: Managed, path: Path) -> str | None:
         database = managed.database()
     except (DatabaseError, ServerError):  # a damaged database is what a backup is for
         return "which cannot be read"
-    stored_state(database)
-    return None if is_blank(database) else f"which holds {count(database).assignments:,} assignments"
+    counts = _count(database)
+    if is_blank(database):
+        return None
+    nodes = f"{database.read(statement('count_nodes'))[0][0]:,} nodes"
+    return f"which holds {nodes}" + (f" and {counts.assignments:,} assignments" if counts else "")
 
 
-def restore(managed: Managed, path: Path) -> Counts:
+def restore(managed: Managed, path: Path) -> Counts | None:
     """The old database stays until a server has run on the new one, and its format is known to be ours."""
 
     def accept(address: Address) -> None:
@@ -66,7 +69,19 @@ def restore(managed: Managed, path: Path) -> Counts:
     managed.close()
     with _open(path) as dump:
         managed.server.restore(dump, accept)
-    return count(managed.database())
+    return _count(managed.database())
+
+
+def _count(database: Database) -> Counts | None:
+    """Refuses a newer format. None if the saved mapping's query fails, which must not stand in a backup's way."""
+    state = stored_state(database)
+    if not (state and state.mapping):
+        return count(database)
+    try:
+        data = export_mapped(database, replace(state.mapping, names=None)).data
+    except (DatabaseError, InputError):
+        return None
+    return Counts(len(data.users), len(data.tags), len(data.resources), len(data.post_starts) - 1, len(data))
 
 
 def _open(path: Path) -> IO[bytes]:

@@ -19,7 +19,10 @@ class LoadReport:
     imported: bool  # through Neo4j's own importer, and not over Bolt
     seconds: float
     dry_run: bool = False
-    needs_force: bool = False  # in a dry run: the data is so much smaller than the store that it would be refused
+    private: int = 0  # of the skipped rows; a sync removes what they had
+    untagged: int = 0
+    needs_force: bool = False  # in a dry run: the sync would be refused
+    refusal: str | None = None  # and why
     first_added: tuple[Assignment, ...] = ()  # in a dry run
     first_removed: tuple[Assignment, ...] = ()
 

@@ -12,7 +12,6 @@ from folkgraph.engine import loading
 from folkgraph.engine.edit_reports import LoadReport, PostReport, RemovalReport
 from folkgraph.engine.forgetting import forget_gone
 from folkgraph.engine.managed import Managed
-from folkgraph.engine.snapshots import delete_snapshots
 from folkgraph.engine.tags import Tags
 from folkgraph.engine.typed_names import Name, TypedPost, checked_name, listed_tags
 from folkgraph.engine.upkeep import Upkeep
@@ -34,8 +33,8 @@ class Editing(Tags, Upkeep):
     ) -> LoadReport:
         """Add the assignments that are not there yet. It does not rank. After an interruption, run it again.
 
-        `sync` also removes what else the data's users have, and `replace` what else anyone has. Data under half the
-        size of what it stands for needs `force`.
+        `sync` also removes what else the data's users have, and `replace` what else anyone has. Either needs `force`
+        to remove over half of what it covers, or with data that was not read whole.
         """
         if not isinstance(data, Folksonomy):
             raise InputError(f"load() takes a Folksonomy, not {type(data).__name__}. Make one with folkgraph.read().")
@@ -47,6 +46,8 @@ class Editing(Tags, Upkeep):
         refuse_crowded_posts(data)
         if dry_run:
             return loading.preview(self._database, data, self._progress, sync=sync or replace, everyone=replace)
+        if (sync or replace) and not force:
+            loading.refuse_incomplete(data)
         started = perf_counter()
 
         def work() -> LoadReport:
@@ -61,7 +62,7 @@ class Editing(Tags, Upkeep):
             forget_gone(self._database, self._progress)
             return loading.report(data, added, started)
 
-        return self._across_restart(work)
+        return self._across_restart(work, repeatable=True)
 
     def add(
         self,
@@ -86,7 +87,7 @@ class Editing(Tags, Upkeep):
             data = post.as_data(keep_case=bool(state and state.keep_case))
             written = add_post(self._database, data, replace=replace)
             if replace:
-                forget_gone(self._database, self._progress)
+                forget_gone(self._database, self._progress, removed=written.removed.assignments > 0)
             counts = written.added, written.removed.assignments
             return PostReport(data.users[0], data.resources[0], written.tags, written.title, post.at, *counts)
 
@@ -123,8 +124,7 @@ class Editing(Tags, Upkeep):
             except InputError:  # it may be the repeat of a removal that was killed after its commit
                 forget_gone(self._database, self._progress)
                 raise
-            delete_snapshots(self._database)
-            forget_gone(self._database, self._progress)
+            forget_gone(self._database, self._progress, removed=True)
             return RemovalReport(**asdict(removed), atomic=atomic, dry_run=False)
 
         return self._across_restart(work)

@@ -5,10 +5,9 @@ from time import perf_counter
 
 import numpy as np
 
-from folkgraph.data import Folksonomy
+from folkgraph.data import Folksonomy, ReadReport
 from folkgraph.engine.edit_reports import Assignment, LoadReport
 from folkgraph.engine.forgetting import forget_gone
-from folkgraph.engine.snapshots import delete_snapshots
 from folkgraph.errors import InputError
 from folkgraph.progress import Progress
 from folkgraph.settings import KINDS
@@ -23,14 +22,18 @@ from folkgraph.store.state import prepare
 _SHOWN = 20
 
 
-class MuchSmallerError(InputError):
-    """A sync would remove most of what it covers, as a file that was cut short does."""
+_IF_MEANT = "--dry-run shows the difference. If it is meant, add --yes (in Python, force=True)."
 
 
 def report(data: Folksonomy, added: int, started: float, *, removed: int = 0, imported: bool = False) -> LoadReport:
-    duplicates, skipped = (data.report.duplicates, data.report.skipped) if data.report else (0, 0)
-    seconds = perf_counter() - started
-    return LoadReport(len(data), added, len(data) - added, removed, duplicates, skipped, imported, seconds)
+    read, seconds = data.report or ReadReport((), 0), perf_counter() - started
+    counts = len(data), added, len(data) - added, removed, read.duplicates, read.skipped
+    return LoadReport(*counts, imported, seconds, private=read.private, untagged=read.untagged)
+
+
+def refuse_incomplete(data: Folksonomy) -> None:
+    if cause := _incomplete(data):
+        raise InputError(f"{cause} Nothing was changed. Complete the data, or load it without a sync; {_IF_MEANT}")
 
 
 def preview(database: Database, data: Folksonomy, progress: Progress, *, sync: bool, everyone: bool) -> LoadReport:
@@ -38,11 +41,13 @@ def preview(database: Database, data: Folksonomy, progress: Progress, *, sync: b
     if (state := editable_state(database)) and state.keep_case != data.keep_case:
         prepare(database, keep_case=data.keep_case)  # which refuses, and writes nothing
     plan = syncing.plan(database, follow_aliases(data, read_aliases(database)), progress, sync=sync, everyone=everyone)
+    refusal = (_incomplete(data) or _over_half(plan, everyone=everyone)) if sync else None
     missing = np.flatnonzero(plan.difference.missing)
     return replace(
         report(data, len(missing), started, removed=len(plan.surplus)),
         dry_run=True,
-        needs_force=sync and _much_smaller(plan, data),
+        needs_force=refusal is not None,
+        refusal=refusal,
         first_added=_first(plan.data, missing),
         first_removed=_first(plan.stored, plan.surplus),
     )
@@ -56,21 +61,23 @@ def synchronise(
     with database.lock(EDIT_LOCK):
         aliased = follow_aliases(data, read_aliases(database))
         plan = syncing.plan(database, aliased, progress, sync=True, everyone=everyone)
-        if _much_smaller(plan, data) and not force:
-            raise MuchSmallerError(
-                f"The data has {len(data):,} assignments where {'the database has' if everyone else 'its users have'} "
-                f"{plan.in_scope:,}, so {len(plan.surplus):,} would be removed. Nothing was changed. Check that the "
-                "file is complete; --dry-run shows the difference. If it is meant, add --yes (in Python, force=True)."
-            )
+        if not force and (cause := _over_half(plan, everyone=everyone)):
+            raise InputError(f"{cause} Nothing was changed. Check the file and its columns; {_IF_MEANT}")
         added, removed = syncing.apply(database, plan, progress)
-    if removed.assignments:
-        delete_snapshots(database)
-    forget_gone(database, progress)
+    forget_gone(database, progress, removed=removed.assignments > 0)
     return added, removed.assignments
 
 
-def _much_smaller(plan: syncing.Plan, data: Folksonomy) -> bool:
-    return 2 * len(data) < plan.in_scope and (plan.posts_affected > 1 or not len(data))
+def _incomplete(data: Folksonomy) -> str | None:
+    causes = data.report.incomplete if data.report else ()
+    return f"The data is incomplete, and a sync removes whatever it lacks. {' '.join(causes)}" if causes else None
+
+
+def _over_half(plan: syncing.Plan, *, everyone: bool) -> str | None:
+    if 2 * len(plan.surplus) <= plan.in_scope:
+        return None
+    holder = "the database has" if everyone else "the data's users have"
+    return f"The sync would remove {len(plan.surplus):,} of the {plan.in_scope:,} assignments that {holder}."
 
 
 def _first(data: Folksonomy, rows: Rows) -> tuple[Assignment, ...]:

@@ -1,6 +1,7 @@
 """Ranking a graph that has a schema of its own, and leaving it as it was found."""
 
 import json
+import logging
 from collections.abc import Mapping as AnyMapping
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -56,20 +57,22 @@ def given_job(
     return MappedJob(mapping_for(database, query, property, name_properties(names) if save else None), save)
 
 
-def begin_mapped(database: Database, job: MappedJob, exported: MappedExport, *, overwrite: bool) -> str:
-    """The last check before the first write, which saves the mapping. Returns the run's token."""
+def begin_mapped(
+    database: Database, job: MappedJob, exported: MappedExport, *, overwrite: bool
+) -> tuple[str, claims.Holding]:
+    """The last check before the first write, which saves the mapping. Returns the run's token, and what is ours."""
     key, state = job.mapping.property, stored_state(database)
-    if not overwrite:
-        claims.refuse_foreign(database, key, exported.nodes, "Choose another name, or replace it with --overwrite.")
+    remedy = "Choose another name, or replace it with --overwrite."
+    holding = claims.read_holding(database, key, None if overwrite else exported.nodes, remedy)
     if not job.saved:
-        return take_turn(database)
+        return take_turn(database), holding
     changes: dict[str, Any] = {}
     if state is None or state.mapping != job.mapping:
         changes = {"mapping": json.dumps(asdict(job.mapping)), "keepCase": True, "rankedAt": None}
         delete_snapshots(database)
     run = begin_ranking(database, **changes)
     claims.create_indexes(database, key, claims.all_nodes(exported.nodes).labels)
-    return run
+    return run, holding
 
 
 def clear_mapped(database: Database) -> None:
@@ -79,13 +82,21 @@ def clear_mapped(database: Database) -> None:
     """
     state = stored_state(database)
     own_store = state is not None and state.mapping is None
-    if not (claims.read_claims(database) or (state and state.mapping)):
+    if not (database.transact(claims.claimed_keys, write=False) or (state and state.mapping)):
         return
     with database.lock("rank"), database.lock("precompute"):
         if not own_store:
             set_state(database, fingerprint=None, precomputed=None)
-        for key in claims.read_claims(database):
-            claims.release(database, key)
+        keys = database.transact(claims.claimed_keys, write=False)
+        for holding in [claims.read_holding(database, key) for key in keys]:
+            claims.release(database, holding)
+            if holding.unproved:
+                logging.getLogger("folkgraph").warning(
+                    "%s values of %r were left: an earlier folkgraph kept no proof that it wrote them. "
+                    "If your application does not use that property, remove it in Cypher.",
+                    f"{holding.unproved:,}",
+                    holding.key,
+                )
     if not own_store:
         delete_snapshots(database)
         forget_mapping(database)

@@ -21,6 +21,7 @@ from folkgraph.store.export import Export
 from folkgraph.store.fingerprint import fingerprint
 from folkgraph.store.mapped_export import MappedExport, export_either
 from folkgraph.store.mapped_ranks import LISTED
+from folkgraph.store.receipts import Bits
 from folkgraph.store.state import Precomputed, create_schema, require_state, set_state
 
 # An exact list costs sweeps over all assignments, so the whole job grows with the square of their number.
@@ -50,16 +51,18 @@ def precompute(
             held.enter_context(database.holding_ids())
         exported = export_either(database, state, progress=progress)
         data = require_assignments(exported.data)
+        receipts = {}
         if isinstance(exported, MappedExport):
-            stored.refuse_foreign_lists(database, exported, overwrite=overwrite)
+            receipts = stored.claim_lists(database, exported, overwrite=overwrite)
+        else:
+            stored.drop_unused_lists(database, exported)
         method = "local" if (len(data) > EXACT_UP_TO if fast is None else fast) else "exact"
         nodes = len(data.users) + len(data.resources)
         job = Precomputed(fingerprint(data), float(damping), float(tolerance), int(k), method, nodes, done=0)
         job = replace(job, done=_already_done(database, exported, job, state.precomputed))
         if not job.done:
             set_state(database, precomputed=json.dumps(asdict(job)))
-        stored.drop_unused_lists(database, exported)
-        _write_rest(database, exported, job, client, progress)
+        _write_rest(database, exported, job, receipts, client, progress)
     return PrecomputeReport(len(data.users), len(data.resources), job.k, method, job.done, perf_counter() - started)
 
 
@@ -73,12 +76,17 @@ def _already_done(
 
 
 def _write_rest(
-    database: Database, exported: Export | MappedExport, job: Precomputed, client: Any, progress: Progress
+    database: Database,
+    exported: Export | MappedExport,
+    job: Precomputed,
+    receipts: dict[str, Bits],
+    client: Any,
+    progress: Progress,
 ) -> None:
     """While one batch is written, the next is computed."""
 
     def write(batch: Batch, reached: Precomputed) -> None:
-        stored.write_lists(database, exported, *batch, reached)
+        stored.write_lists(database, exported, *batch, reached, receipts)
         progress("Storing suggestions", reached.done, reached.nodes)
 
     if job.done == job.nodes:

@@ -111,9 +111,9 @@ class Refresh:
             refresh_topics(database, ranker, None, progress)
             return run
         assert job is not None
-        run = begin_mapped(database, job, exported, overwrite=self.overwrite)
+        run, holding = begin_mapped(database, job, exported, overwrite=self.overwrite)
         scores = {kind: (exported.node_ids[kind], ranking.scores(kind)) for kind in KINDS}
-        write_scores(database, job.mapping.property, exported, scores, run=run, progress=progress)
+        write_scores(database, holding, exported, scores, run=run, overwrite=self.overwrite, progress=progress)
         if job.saved:
             refresh_topics(database, ranker, exported, progress, overwrite=self.overwrite)
         return run

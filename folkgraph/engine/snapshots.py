@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import secrets
 import shutil
 import time
@@ -20,10 +21,11 @@ from folkgraph.settings import KINDS, home
 from folkgraph.store.database import Database
 from folkgraph.store.fingerprint import database_id, fingerprint, moment
 from folkgraph.store.mapped_export import export_either
-from folkgraph.store.state import State
+from folkgraph.store.state import State, stored_state
 
 # Raise it when any array that is saved, or that a ranker derives, changes its meaning.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_TRIES_TO_DELETE = 5
 
 
 @dataclass(frozen=True)
@@ -44,13 +46,18 @@ class _Record:
     fingerprint: str
     group: str  # the name of the data's arrays, which also depend on times and titles
     with_times: bool
+    last_removal: str | None
 
 
 def current_snapshot(database: Database, state: State, *, times: bool, max_age: float, progress: Progress) -> Snapshot:
     """The saved one if nothing has committed since or it is under `max_age` seconds old, or else a new export."""
     folder = snapshot_folder(database)
     checked_at, now = time.time(), moment(database)
-    if (record := _read_record(folder)) and (record.with_times or not times):
+    record = _read_record(folder)
+    if record and record.last_removal != state.last_removal:  # by a client that could not reach this folder
+        delete_snapshots(database)
+        record = None
+    if record and (record.with_times or not times):
         unchanged = now is not None and now == record.moment
         files = ArrayFiles(folder / record.fingerprint)
         if (unchanged or 0 <= checked_at - record.checked_at < max_age) and (arrays := files.open(record.group)):
@@ -59,17 +66,21 @@ def current_snapshot(database: Database, state: State, *, times: bool, max_age: 
 
     if record is None:
         shutil.rmtree(folder, ignore_errors=True)
-    # Made before the export: a removal meanwhile takes the folder away, so that this export is not saved.
+    # Made before the export: an edit meanwhile takes the folder away, so that this export is not saved.
     with suppress(OSError):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     data = export_either(database, state, times=times, titles=True, progress=progress).data
     arrays = _to_arrays(data)
     details = hashlib.sha256(b"".join(hashlib.sha256(array.data).digest() for array in arrays[-3:]))
-    record = _Record(FORMAT_VERSION, now, checked_at, fingerprint(data), f"data-{details.hexdigest()[:32]}", times)
+    group = f"data-{details.hexdigest()[:32]}"
+    record = _Record(FORMAT_VERSION, now, checked_at, fingerprint(data), group, times, state.last_removal)
     files = ArrayFiles(folder / record.fingerprint)
     with suppress(OSError):
         _replace(folder, record)
         files.shelf(record.group, lambda: arrays)
+        # Another command may have made the folder again after a removal. One that comes after this check deletes it.
+        if (later := stored_state(database)) is None or later.last_removal != state.last_removal:
+            delete_snapshots(database)
     return Snapshot(data, record.fingerprint, checked_at, files)
 
 
@@ -78,13 +89,30 @@ def snapshot_folder(database: Database) -> Path:
 
 
 def delete_snapshots(database: Database) -> None:
-    """So that no file keeps a name that was removed."""
+    """So that no file keeps a name that was removed. The edit has committed, so a file that stays is only reported."""
     folder = snapshot_folder(database)
-    # Renamed first, since another command may be writing into it.
-    with suppress(FileNotFoundError):
-        folder.rename(folder.with_name(f"deleted-{secrets.token_hex(8)}"))
-    for deleted in folder.parent.glob("deleted-*"):
-        shutil.rmtree(deleted, ignore_errors=True)
+    for attempt in range(_TRIES_TO_DELETE):  # Windows refuses for as long as another command reads a file
+        time.sleep(0.05 * attempt)
+        # Renamed first, since another command may be writing into it.
+        try:
+            folder.rename(folder.with_name(f"deleted-{secrets.token_hex(8)}"))
+            doomed = []
+        except OSError:
+            doomed = [folder]
+        try:
+            doomed += folder.parent.glob("deleted-*")
+            for path in doomed:
+                shutil.rmtree(path, ignore_errors=True)
+            left = [path for path in doomed if path.is_dir() and any(path.iterdir())]
+        except OSError:  # not even readable
+            left = doomed
+        if not left:
+            return
+    logging.getLogger("folkgraph").warning(
+        "The snapshot in %s cannot be deleted, and may still hold names that were removed from the database. "
+        "Delete that folder.",
+        " and ".join(map(str, left)),
+    )
 
 
 def _read_record(folder: Path) -> _Record | None:

@@ -1,12 +1,12 @@
 """Saving, refreshing and dropping topics. Each takes the lock of `rank`, so that none sees another's half."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from folkgraph.data.scored import best
 from folkgraph.errors import InputError
 from folkgraph.progress import Progress
-from folkgraph.settings import KINDS, Kind
+from folkgraph.settings import KINDS
 from folkgraph.store import claims, mapped_ranks, topics
 from folkgraph.store.database import Database
 from folkgraph.store.mapped_export import MappedExport, export_mapped
@@ -30,11 +30,14 @@ def save_topic(
         ranker, ranking = solve(mapped)
         seeds = [(kind, ranker.data.names(kind)[id_], weight) for kind, id_, weight in ranking.seeds]
         topic = SavedTopic(name, seeds, ranker.variant, ranker.damping, ranker.tolerance, keep)
-        if mapped:
-            claims.refuse_foreign(database, topic_key(name), mapped.nodes, "Give the topic another name.")
+        key, remedy = topic_key(name), "Give the topic another name."
+        holding = claims.read_holding(database, key, mapped.nodes, remedy) if mapped else None
         # The definition goes first, so that `rank` finishes an interrupted save and `--drop` can undo it.
-        topics.write_definitions(database, {**saved_topics(read_state(database)), name: topic})
-        _write(database, topic, ranking, mapped, progress)
+        topics.write_definition(database, topic, mapped=mapped is not None)
+        if mapped and holding:
+            _write_mapped(database, topic, ranking, mapped, holding, progress, overwrite=False)
+        else:
+            _write(database, topic, ranking, progress)
     return ranking
 
 
@@ -48,36 +51,29 @@ def refresh_topics(
         found = ((kind, ranker.resolver.find(kind, name), weight) for kind, name, weight in topic.seeds)
         seeds = tuple(Seed(kind, id_, weight) for kind, id_, weight in found if id_ is not None)
         solver = ranker.using(topic.variant, damping=topic.damping, tolerance=topic.tolerance)
-        if mapped and not overwrite:
-            claims.refuse_foreign(database, topic_key(topic.name), mapped.nodes, "Replace it with --overwrite.")
-        _write(database, topic, solver.rank_seeds(seeds) if seeds else None, mapped, progress)
+        ranking = solver.rank_seeds(seeds) if seeds else None
+        if mapped:
+            guarded = None if overwrite else mapped.nodes
+            holding = claims.read_holding(database, topic_key(topic.name), guarded, "Replace it with --overwrite.")
+            _write_mapped(database, topic, ranking, mapped, holding, progress, overwrite=overwrite)
+        else:
+            _write(database, topic, ranking, progress)
 
 
 def drop_topic(database: Database, name: str, progress: Progress) -> None:
     with database.lock("rank"):
-        saved = saved_topics(state := read_state(database), having=name)
+        saved_topics(state := read_state(database), having=name)
         if state and state.mapping:
-            claims.release(database, topic_key(name))
+            claims.release(database, claims.read_holding(database, topic_key(name)))
         else:
             for kind in KINDS:
                 topics.write_scores(database, name, kind, [], progress)
             topics.drop_indexes(database, name)
-        topics.write_definitions(database, {other: topic for other, topic in saved.items() if other != name})
+        topics.drop_definition(database, name)
 
 
 def topic_key(name: str) -> str:
     return f"folkrank_{name}"
-
-
-def forget_seeds(database: Database, kind: Kind, names: Iterable[str]) -> None:
-    """Take removed names out of every definition. The caller may hold the lock of `rank`, and need not."""
-    gone = {(kind, name) for name in names}
-    topics.change_seeds(database, lambda of, name: None if (of, name) in gone else name)
-
-
-def rename_tag_seed(database: Database, old: str, new: str) -> None:
-    """Follow a merge of tags. Like `forget_seeds`, it waits for no ranking."""
-    topics.change_seeds(database, lambda kind, name: new if (kind, name) == ("tag", old) else name)
 
 
 def saved_topics(state: State | None, having: str | None = None) -> dict[str, SavedTopic]:
@@ -88,12 +84,7 @@ def saved_topics(state: State | None, having: str | None = None) -> dict[str, Sa
     return saved
 
 
-def _write(
-    database: Database, topic: SavedTopic, ranking: "Ranking | None", mapped: MappedExport | None, progress: Progress
-) -> None:
-    if mapped:
-        _write_mapped(database, topic, ranking, mapped, progress)
-        return
+def _write(database: Database, topic: SavedTopic, ranking: "Ranking | None", progress: Progress) -> None:
     topics.create_indexes(database, topic.name)
     for kind in KINDS:
         leaders = ranking.top(kind, topic.keep or len(ranking.scores(kind))) if ranking else []
@@ -101,13 +92,19 @@ def _write(
 
 
 def _write_mapped(
-    database: Database, topic: SavedTopic, ranking: "Ranking | None", mapped: MappedExport, progress: Progress
+    database: Database,
+    topic: SavedTopic,
+    ranking: "Ranking | None",
+    mapped: MappedExport,
+    holding: claims.Holding,
+    progress: Progress,
+    *,
+    overwrite: bool,
 ) -> None:
-    key = topic_key(topic.name)
     if ranking is None:
-        claims.claim(database, key, {})
+        claims.claim(database, holding, {})
         return
-    claims.create_indexes(database, key, claims.all_nodes(mapped.nodes).labels)
+    claims.create_indexes(database, holding.key, claims.all_nodes(mapped.nodes).labels)
     kept = {kind: best(ranking.scores(kind), topic.keep or len(ranking.scores(kind))) for kind in KINDS}
     scores = {kind: (mapped.node_ids[kind][ids], ranking.scores(kind)[ids]) for kind, ids in kept.items()}
-    mapped_ranks.write_scores(database, key, mapped, scores, run=None, progress=progress)
+    mapped_ranks.write_scores(database, holding, mapped, scores, run=None, overwrite=overwrite, progress=progress)

@@ -41,4 +41,6 @@ def follow_aliases(data: Folksonomy, aliases: Mapping[str, str]) -> Folksonomy:
         return data
     names = data.users.array, pc.coalesce(targets, data.tags.array), data.resources.array
     ids = data.user_ids, data.tag_ids, data.resource_ids
-    return replace(Folksonomy.from_ids(*names, *ids, data.times, data.titles, data.keep_case), report=data.report)
+    return replace(
+        Folksonomy.from_ids(*names, *ids, data.times, data.titles, data.keep_case, data.texts), report=data.report
+    )

@@ -14,6 +14,7 @@ from folkgraph.settings import KINDS, Kind
 from folkgraph.store.database import Database, in_parallel
 from folkgraph.store.editable import editable_state
 from folkgraph.store.statements import statement
+from folkgraph.store.trimming import OUR_KEYS
 
 Row = dict[str, Any]  # an `example` to show, and whatever its repair needs
 
@@ -29,7 +30,7 @@ class Fault:
 
 
 def _query(name: str) -> Callable[[Database], list[Row]]:
-    return lambda database: [dict(record) for record in database.read(statement(f"check/{name}"))]
+    return lambda database: [dict(record) for record in database.read(statement(f"check/{name}"), ourKeys=OUR_KEYS)]
 
 
 def _odd_names(database: Database) -> list[Row]:

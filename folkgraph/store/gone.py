@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from folkgraph.progress import Progress
 from folkgraph.settings import KINDS, Kind
-from folkgraph.store.database import Database, in_parallel
+from folkgraph.store.database import Database, Transaction, in_parallel, unlogged
 from folkgraph.store.statements import statement
 
 _LISTS_AT_ONCE = 5_000
@@ -24,6 +24,16 @@ def read_gone(database: Database) -> Gone:
     notes = database.read_living(statement("read_gone"))
     names = {kind: {name for note in notes for name in note[kind]} for kind in KINDS}
     return Gone([note["id"] for note in notes], names)
+
+
+def unused_names(transaction: Transaction, kind: Kind, names: Collection[str]) -> set[str]:
+    """Lock the state before asking, and store the other names in the same transaction: see `begin_forgetting`."""
+    return set(transaction.run(statement("read_unused_names", kind), unlogged({"names": list(names)})).value()[0])
+
+
+def begin_forgetting(database: Database) -> None:
+    """Wait for each writer that may have found the names still in use. Later ones see that they are gone."""
+    database.write(statement("note_forgetting"))
 
 
 def close_notes(database: Database, gone: Gone) -> None:

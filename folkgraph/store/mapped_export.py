@@ -16,12 +16,13 @@ from folkgraph.data.times import Times, parse_times
 from folkgraph.errors import InputError
 from folkgraph.progress import Progress, silent
 from folkgraph.settings import KINDS, Kind
-from folkgraph.store.claims import Claim, NodeIds, Nodes, id_batches
+from folkgraph.store.claims import LIST_KEYS, Claim, Nodes, id_batches
 from folkgraph.store.database import Database, in_parallel
 from folkgraph.store.export import Export, as_positions, export
 from folkgraph.store.failures import TooLargeError
 from folkgraph.store.mapping import Mapping, bare, check_key, for_one_share, title_property
 from folkgraph.store.queries import read_only_columns
+from folkgraph.store.receipts import NodeIds
 from folkgraph.store.state import State
 from folkgraph.store.statements import filled
 
@@ -41,7 +42,7 @@ class MappedExport:
 def mapping_for(database: Database, query: str, key: str, names: dict[Kind, str] | None) -> Mapping:
     """Check that the query only reads, and that it returns the three nodes."""
     check_key(key)
-    if key in (names or {}).values() or key in ("suggestedTags", "suggestedScores") or key.startswith("folkrank_"):
+    if key in (names or {}).values() or key in LIST_KEYS or key.startswith("folkrank_"):
         raise InputError(f"The property {key!r} holds names, suggestions or a topic. Choose another for the ranks.")
     if not (isinstance(query, str) and (query := bare(query))):
         raise InputError(f"The query is empty. {_EXAMPLE}")

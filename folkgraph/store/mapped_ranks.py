@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping as AnyMapping
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,11 +15,12 @@ from folkgraph.errors import InputError
 from folkgraph.progress import Progress
 from folkgraph.settings import Kind
 from folkgraph.store import claims
-from folkgraph.store.claims import NO_NODES, Claim, NodeIds, Nodes
-from folkgraph.store.database import Database, in_parallel
+from folkgraph.store.claims import NO_NODES, Claim, Holding, Nodes
+from folkgraph.store.database import Database, Transaction, in_parallel, unlogged
 from folkgraph.store.mapped_export import MappedExport
 from folkgraph.store.mapping import Mapping, title_property
 from folkgraph.store.ranks import BATCH_SIZE, write_as
+from folkgraph.store.receipts import NodeIds, add_receipts, among, digests, read_receipts, receipts_for
 from folkgraph.store.statements import any_of, filled, quoted
 
 LISTED: tuple[Kind, ...] = ("user", "resource")  # the kinds that get lists of suggestions
@@ -30,19 +32,37 @@ def nodes_of(exported: MappedExport, scores: Scores) -> Claim:
 
 
 def write_scores(
-    database: Database, key: str, exported: MappedExport, scores: Scores, *, run: str | None, progress: Progress
+    database: Database,
+    holding: Holding,
+    exported: MappedExport,
+    scores: Scores,
+    *,
+    run: str | None,
+    overwrite: bool,
+    progress: Progress,
 ) -> None:
-    """Afterwards these nodes have the property from us, and no others. A node of two kinds gets the sum."""
-    nodes = nodes_of(exported, scores)
-    claims.claim(database, key, nodes)
+    """Afterwards these nodes have the property from us, and no others. A node of two kinds gets the sum.
+
+    A value that the application has set since `holding` was read stays, unless `overwrite`.
+    """
+    key, nodes = holding.key, nodes_of(exported, scores)
+    claims.claim(database, holding, nodes)
     ids, positions = np.unique(np.concatenate([ids for ids, _ in scores.values()]), return_inverse=True)
     values = np.bincount(positions, np.concatenate([values for _, values in scores.values()]))
     order = values.argsort(kind="stable")  # in the order of an index on them, a batch touches few of its pages
     query = filled("write_values", key=quoted(key), labels=any_of(claims.all_nodes(nodes).labels))
 
+    old = holding.scores(ids)
+
     def write(first: int) -> None:
         some = order[first : first + BATCH_SIZE]
-        write_as(run, database, query, {"ids": ids[some].tolist(), "values": values[some].tolist()})
+        lists = unlogged({"ids": ids[some].tolist(), "values": values[some].tolist(), "old": old[some].tolist()})
+
+        def work(transaction: Transaction) -> None:
+            transaction.run(query, lists, overwrite=overwrite).consume()
+            add_receipts(transaction, key, receipts_for(ids[some], values[some].view(np.uint64)))
+
+        write_as(run, database, work)
 
     firsts = range(0, len(ids), BATCH_SIZE)
     for done, _ in enumerate(in_parallel(write, firsts), 1):
@@ -51,18 +71,23 @@ def write_scores(
 
 def all_hold(database: Database, key: str, counts: AnyMapping[Kind, int]) -> bool:
     """Whether that many nodes of each kind still have the property from us."""
-    claim = claims.read_claims(database).get(key, {})
-    return all(claims.count_holders(database, key, claim.get(kind, NO_NODES).ids) == n for kind, n in counts.items())
+    claim, held = claims.read_claim(database, key)[0], claims.read_holding(database, key).ids
+    return all(np.isin(claim.get(kind, NO_NODES).ids, held).sum() == n for kind, n in counts.items())
 
 
 def read_top(database: Database, mapping: Mapping, kind: Kind, k: int, key: str) -> list[Scored]:
-    nodes = claims.read_claims(database).get(key, {}).get(kind, NO_NODES)
+    claim, has_receipts = claims.read_claim(database, key)
+    nodes = claim.get(kind, NO_NODES)
     found: dict[int, Scored] = {}
     for label in nodes.labels:
         query, limit = filled("read_top", labels=any_of([label]), key=quoted(key)), min(int(k), 2**31 - 1)
         while True:  # the label may also be on nodes of another kind, and on nodes outside the query
             records = database.read(query, k=limit, name=_name_key(mapping, kind))
-            ours = np.isin([record["id"] for record in records], nodes.ids)
+            ids = [record["id"] for record in records]
+            ours = np.isin(ids, nodes.ids)
+            if has_receipts:  # read after the values, so that a ranking beside us has added those of its new ones
+                receipts = database.transact(partial(read_receipts, key=key), write=False)
+                ours &= among(receipts_for(ids, digests([record["score"] for record in records])), receipts)
             if ours.sum() >= k or len(records) < limit:
                 break
             limit *= 8
@@ -93,7 +118,7 @@ def for_suggestions(database: Database, mapping: Mapping, query: str, values: di
 
 
 def _find(database: Database, mapping: Mapping, kind: Kind, names: Sequence[str]) -> list[tuple[int, str, str | None]]:
-    nodes = claims.read_claims(database).get(mapping.property, {}).get(kind, NO_NODES)
+    nodes = claims.read_claim(database, mapping.property)[0].get(kind, NO_NODES)
     wanted: list[str | int] = [*names]
     for name in names:  # an application's key is often a number
         with suppress(ValueError):

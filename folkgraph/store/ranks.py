@@ -2,7 +2,7 @@
 
 import math
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -41,7 +41,8 @@ def write_ranks(
 
     def write(batch: tuple[Kind, pa.RecordBatch]) -> None:
         kind, rows = batch
-        write_as(run, database, statement("write_ranks", kind), rows.sort_by("ids").to_pydict())
+        columns = unlogged(rows.sort_by("ids").to_pydict())
+        write_as(run, database, lambda transaction: transaction.run(statement("write_ranks", kind), columns).consume())
 
     # Lazily, so that the server has work while the next kind's rows are put in order.
     work = ((kind, rows) for kind in KINDS for rows in _rows(exported, kind, scores[kind]).to_batches(BATCH_SIZE))
@@ -54,7 +55,10 @@ def finish_ranking(
     database: Database, run: str, fingerprint: str, *, damping: float, tolerance: float, error_bound: float
 ) -> None:
     ranking = {"damping": float(damping), "tolerance": float(tolerance), "errorBound": float(error_bound)}
-    write_as(run, database, statement("finish_ranking"), {"ranking": {**ranking, "fingerprint": fingerprint}})
+    finished = {**ranking, "fingerprint": fingerprint}
+    write_as(
+        run, database, lambda transaction: transaction.run(statement("finish_ranking"), ranking=finished).consume()
+    )
 
 
 def read_top(database: Database, kind: Kind, k: int, topic: str | None = None) -> list[Scored]:
@@ -76,14 +80,14 @@ def _rows(exported: Export, kind: Kind, scores: NDArray[np.float64]) -> pa.Table
     return rows.sort_by("ranks").combine_chunks()
 
 
-def write_as(run: str | None, database: Database, query: str, parameters: dict[str, Any]) -> None:
+def write_as(run: str | None, database: Database, write: Callable[[Transaction], object]) -> None:
     """Commit only if no later run has begun, which takes this run to have lost its lock.
 
     The token is read after the write, with the nodes locked, so a later run's values always land after ours.
     """
 
     def work(transaction: Transaction) -> None:
-        transaction.run(query, unlogged(parameters)).consume()
+        write(transaction)
         if run and transaction.run(statement("read_run")).value() != [run]:
             raise DatabaseError("Another ranking took over from this one. See `folkgraph status` for how it ended.")
 

@@ -51,7 +51,7 @@ def unknown(target: Target) -> UnknownNameError:
 
 def _selection(target: Target) -> Selection:
     name = "post" if len(target) > 1 else next(iter(target))
-    ends = {kind: names[0] for kind, names in target.items() if kind != "tag"}
+    ends: dict[str, object] = {kind: names[0] for kind, names in target.items() if kind != "tag"}
     return Selection(statement(f"select_{name}"), {**ends, "tags": list(target.get("tag", ()))})
 
 

@@ -12,7 +12,7 @@ from folkgraph.store.database import Database, Transaction
 from folkgraph.store.findings import Fault, Row
 from folkgraph.store.merging import merge_tags
 from folkgraph.store.statements import statement
-from folkgraph.store.trimming import Removed, delete_orphans, lock_nodes, trim_posts
+from folkgraph.store.trimming import OUR_KEYS, Removed, delete_orphans, lock_nodes, trim_posts
 
 Repair = Callable[[Database, list[Row]], object]
 
@@ -69,6 +69,7 @@ def _move_posts(row: Row, transaction: Transaction) -> bool:
     """Whether there may be more."""
     limit = selections.BATCH_SIZE
     (result,) = transaction.run(statement("check/move_edges"), id=row["id"], kept=row["kept"], limit=limit)
+    transaction.run(statement("check/drop_copied"), id=row["id"], kept=row["kept"], ourKeys=OUR_KEYS).consume()
     delete_orphans(transaction, [row["id"]])
     return bool(result["moved"] == limit)
 

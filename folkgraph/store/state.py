@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
+from uuid import uuid4
 
 from folkgraph.errors import DatabaseError, InputError
 from folkgraph.settings import Kind, Variant
@@ -71,11 +72,12 @@ class State:
     topics: dict[str, SavedTopic]
     mapping: Mapping | None  # set where the graph has a schema of its own
     precomputed: Precomputed | None
+    last_removal: str | None  # a token that changes whenever names are removed
 
 
 def first_state(*, keep_case: bool) -> dict[str, Any]:
     """The properties of a new store's `(:FolkGraph)` node."""
-    return {"id": "state", "formatVersion": FORMAT_VERSION, "keepCase": keep_case}
+    return {"id": "state", "formatVersion": FORMAT_VERSION, "keepCase": keep_case, "birth": uuid4().hex}
 
 
 def count(database: Database) -> Counts:
@@ -199,4 +201,5 @@ def _parse(properties: dict[str, Any]) -> State:
         topics={topic.name: topic for topic in topics},
         mapping=Mapping(**json.loads(properties["mapping"])) if "mapping" in properties else None,
         precomputed=Precomputed(**json.loads(properties["precomputed"])) if "precomputed" in properties else None,
+        last_removal=properties.get("lastRemoval"),
     )

@@ -33,10 +33,6 @@ class Plan:
     surplus: Rows  # of `stored`, to be removed
     in_scope: int  # stored assignments that the data is to stand for
 
-    @property
-    def posts_affected(self) -> int:
-        return len(np.unique(self.stored.posts_of(self.surplus)))
-
 
 def plan(database: Database, data: Folksonomy, progress: Progress, *, sync: bool, everyone: bool) -> Plan:
     """Reads only. Without `sync`, it is the plan of a load that only adds."""

@@ -6,8 +6,17 @@ from dataclasses import astuple, dataclass
 from itertools import chain
 
 from folkgraph.settings import KINDS
+from folkgraph.store import claims
 from folkgraph.store.database import Transaction
+from folkgraph.store.receipts import read_receipts
 from folkgraph.store.statements import statement
+
+# By label, a pattern for the keys that folkgraph writes. A node with any other is the application's too.
+OUR_KEYS = {
+    "User": "name|rank|folkrank_.*|suggested(Tags|Scores)",
+    "Tag": "name|rank|folkrank_.*",
+    "Resource": "name|rank|folkrank_.*|suggested(Tags|Scores)|title",
+}
 
 
 @dataclass(frozen=True)
@@ -18,7 +27,7 @@ class Removed:
     users: int = 0
     tags: int = 0
     resources: int = 0
-    kept: int = 0  # nodes with no assignment left that stay, since they have other labels or relationships
+    kept: int = 0  # nodes with no assignment left that stay, since they have other labels, relationships or properties
 
     def __add__(self, other: "Removed") -> "Removed":
         return Removed(*map(sum, zip(astuple(self), astuple(other), strict=True)))
@@ -45,7 +54,15 @@ def trim_posts(transaction: Transaction, posts: Sequence[str], tags: Sequence[Se
 def delete_orphans(transaction: Transaction, ids: Iterable[str]) -> Removed:
     """Delete those of the users, tags and resources that have no assignment, and note their names as gone."""
     # Without the lock, two writers that each take one of the last two assignments would both leave the node.
-    groups = list(transaction.run(statement("delete_orphans"), ids=lock_nodes(transaction, ids)))
+    locked = lock_nodes(transaction, ids)
+    groups = list(transaction.run(statement("delete_orphans"), ids=locked, ourKeys=OUR_KEYS))
+    staying = [id_ for group in groups if group["kept"] for id_ in group["ids"]]
+    if staying and (keys := claims.claimed_keys(transaction)):  # what `rank --query` wrote keeps no node
+        for key in keys:
+            claims.remove_values(key, read_receipts(transaction, key), staying, transaction)
+        retried = [id_ for group in groups if group["kept"] for id_ in group["elementIds"]]
+        again = transaction.run(statement("delete_orphans"), ids=retried, ourKeys=OUR_KEYS)
+        groups = [*(group for group in groups if not group["kept"]), *again]
     if not groups:
         return Removed()
     names = {kind: [name for group in groups if group["kind"] == kind for name in group["names"]] for kind in KINDS}

@@ -44,6 +44,48 @@ def test_a_load_counts_everything_and_a_sync_shows_its_difference(cypher, table)
     assert stored_triples(cypher) == []
 
 
+def test_a_pipe_is_read_once_and_one_that_gave_nothing_is_no_empty_file(store, cypher, table):
+    rows = [*ROWS, ("bob", "Rock", "one")]
+    run("load", file := table(rows), "--keep-case", "--no-rank")
+    before = store.bookmark()
+    for piped, exit_code in ((file.read_bytes(), 0), (b"", 1)):
+        ran = CliRunner().invoke(app, ["load", "-", "--replace", "--yes", "--no-rank"], input=piped)
+        assert ran.exit_code == exit_code, ran.stderr
+    run("load", table([]), file.with_name("absent.csv"), "--replace", "--yes", exit_code=1)
+    assert (stored_triples(cypher), store.bookmark()) == (sorted(rows), before)
+
+
+def test_a_sync_that_removes_over_half_is_refused_whatever_it_adds(cypher, table):
+    run("load", file := table(ROWS), "--no-rank")
+    swapped = ["load", file, "--replace", "--columns", "user=resource,resource=user"]
+    assert "remove 4 of the 4" in run(*swapped, exit_code=1).stderr
+    assert "needs --yes" in run(*swapped, "--dry-run").stdout
+    assert "remove 1 of the 1" in run("load", table([("bob", t, "one") for t in "abc"]), "--sync", exit_code=1).stderr
+    assert stored_triples(cypher) == sorted(ROWS)
+    assert run_json("load", table(ROWS[:2]), "--replace", "--no-rank")["assignments_removed"] == 2
+
+
+def test_a_sync_of_incomplete_data_is_refused_and_private_bookmarks_go(cypher, table, tmp_path):
+    def linkding(changes=(), **page):
+        marks = [{"url": f"https://example.org/{i}", "tag_names": ["a"], **dict(changes).get(i, {})} for i in range(6)]
+        whole = {"count": 6, "next": None, "previous": None, "results": [{"shared": True, **m} for m in marks]}
+        (path := tmp_path / "page.json").write_text(json.dumps(whole | page))
+        return ["load", path, "--user", "me", "--sync", "--no-rank"]
+
+    run("load", table(ROWS), "--no-rank")
+    run(*linkding())
+    before = stored_triples(cypher)
+    broken = ["load", table([*ROWS[1:], ("", "jazz", "one")]), "--sync", "--no-rank"]
+    assert "line 5" in run(*broken, exit_code=1).stderr
+    assert "line 5" in run_json(*broken, "--dry-run")["refusal"]
+    refused = run(*linkding(count=9, next="https://example.org/api/bookmarks/?offset=6"), exit_code=1).stderr
+    assert "incomplete" in refused and "--yes" in refused
+    assert stored_triples(cypher) == before
+    assert run_json(*broken, "--yes")["assignments_removed"] == 1
+    shown = run(*linkding({0: {"shared": False}, 1: {"tag_names": []}})).stdout
+    assert "Removed: 2." in shown and "1 private and 1 untagged" in shown
+
+
 def test_a_removal_of_several_posts_asks_first(cypher, table, monkeypatch):
     run("load", table(ROWS), "--no-rank")
     for command in (["remove", "--user", "ann"], ["clear"]):
@@ -57,6 +99,8 @@ def test_a_removal_of_several_posts_asks_first(cypher, table, monkeypatch):
     assert stored_triples(cypher) == sorted(ROWS)
     asked = CliRunner().invoke(app, ["remove", "--tag", "jazz"], input="y\n")
     assert "2 assignments from 2 posts" in asked.stderr
+    run("add", "--user", "bob", "--resource", "one", "--tag", "a", "--tag", "b")
+    assert run_json("remove", "--user", "bob", "--resource", "one", "--tag", "a", "--tag", "b")["assignments"] == 2
     assert run_json("remove", "--user", "bob")["users"] == 1
     assert run_json("clear", "--yes")["assignments"] == 1
 

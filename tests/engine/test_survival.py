@@ -20,6 +20,7 @@ from folkgraph.localdb import ManagedServer, processes
 from folkgraph.store import load, selections
 from tests import servers
 from tests.cli.running import run, run_json
+from tests.engine.applications import MAPPING, add_bookmarks
 from tests.folksonomies import folksonomy
 from tests.store.stores import many_triples, stored_triples
 
@@ -192,6 +193,16 @@ def test_a_backup_is_restored_and_a_bad_one_replaces_nothing(own, tmp_path, monk
     assert stored_triples(cypher) == MERGED
     assert run_json("tags", "aliases") == {"t1": "t3", "t2": "t3"}
     assert not (own.folder / "staging").exists()
+
+
+def test_a_backup_of_a_mapped_graph_counts_the_querys_assignments(own, tmp_path):
+    dump, triples = tmp_path / "mapped.dump", LOADED[:50]
+    with driver_of(own) as driver, folkgraph.connect() as graph:
+        add_bookmarks(driver.execute_query, triples)
+        graph.rank(**MAPPING)
+    assert "with 50 assignments" in run("db", "backup", dump).stdout
+    assert "50 assignments" in run("db", "restore", dump, exit_code=1).stderr
+    assert run_json("db", "restore", dump, "--yes")["users"] == len({user for user, _, _ in triples})
 
 
 def test_only_the_managed_server_is_backed_up(database, tmp_path):

@@ -30,7 +30,7 @@ def test_a_sync_writes_the_difference_that_its_dry_run_shows(graph, store, cyphe
     assert store.bookmark() == before
     assert set() < set(preview.first_added) <= added
     assert set() < set(preview.first_removed) <= removed
-    for report in (preview, graph.load(folksonomy(NEW), **{mode: True})):
+    for report in (preview, graph.load(folksonomy(NEW), force=True, **{mode: True})):
         assert (report.assignments_added, report.assignments_removed) == (len(added), len(removed))
         assert report.assignments_present == len(NEW) - len(added)
     assert stored_triples(cypher) == sorted(expected)
@@ -48,7 +48,7 @@ def test_a_sync_takes_the_files_times_and_follows_aliases(graph, store, monkeypa
     data = awkward_data()
     rows = [(data.users[u], "old", data.resources[r]) for u, r in zip(data.user_ids, data.resource_ids, strict=True)]
     graph.load(folksonomy([*rows, ("007", "007", "007")], times=["1900-01-01"] * (len(rows) + 1)))
-    graph.load(data, sync=True)
+    graph.load(data, sync=True, force=True)
     assert graph.export() == data
     graph.merge_tags("t", "merged")
     before = store.bookmark()
@@ -59,13 +59,13 @@ def test_a_sync_takes_the_files_times_and_follows_aliases(graph, store, monkeypa
 def test_an_interrupted_sync_leaves_each_post_old_or_new(graph, cypher):
     graph.load(folksonomy(OLD))
     with folkgraph.connect(progress=interrupt_at("Removing assignments")) as other, pytest.raises(Interrupted):
-        other.load(folksonomy(NEW), replace=True)
+        other.load(folksonomy(NEW), replace=True, force=True)
     partial = stored_triples(cypher)
     assert partial not in (OLD, NEW)
     for post in {row[::2] for row in OLD + NEW}:
         now, old, new = ([row for row in rows if row[::2] == post] for rows in (partial, OLD, NEW))
         assert now in (old, new)
-    graph.load(folksonomy(NEW), replace=True)
+    graph.load(folksonomy(NEW), replace=True, force=True)
     assert stored_triples(cypher) == NEW
     assert graph.check().ok
 

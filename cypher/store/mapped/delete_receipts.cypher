@@ -1,0 +1,3 @@
+// Deletes the receipts for the property $key. Safe to repeat.
+MATCH (run:FolkGraphReceipts {key: $key})
+DELETE run
