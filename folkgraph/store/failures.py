@@ -39,7 +39,7 @@ class Wording:
     login: str = "auth="
     database: str = "database="
     if_down: str = "Check that it is running and that {uri} names its Bolt port"
-    restart: str = "restart it"
+    restart: str = "restart it (the managed one with `folkgraph db stop`)"  # `db env` gives out its URI
 
 
 FROM_ENVIRONMENT = Wording(uri="NEO4J_URI", login="NEO4J_USERNAME and NEO4J_PASSWORD", database="NEO4J_DATABASE")
