@@ -40,6 +40,10 @@ DECOMPRESSORS: dict[str, tuple[bytes | tuple[bytes, ...], Callable[[Path], Any]]
 }
 
 
+def decompressor(head: bytes) -> Callable[[Path], Any] | None:
+    return next((decompress for magic, decompress in DECOMPRESSORS.values() if head.startswith(magic)), None)
+
+
 class Archive(NamedTuple):
     sizes: dict[str, int]  # of each file, by its path inside
     streams: Callable[[list[str]], Iterator[IO[bytes]]]  # the contents of some of them
@@ -57,7 +61,7 @@ def opened_archive(name: str, path: Path, head: bytes) -> Iterator[Archive | Non
             yield Archive(sizes, lambda names: map(zipped.open, names))
     elif head[257:262] == b"ustar" and b"\0" in head:
         with tarfile.open(path, "r:") as tar:
-            members = {}
+            members: dict[str, tarfile.TarInfo] = {}
             for count, member in enumerate(tar, 1):
                 _refuse_many(name, count)
                 members |= {member.name.removeprefix("./"): member} if member.isfile() else {}

@@ -7,13 +7,15 @@ from numpy.typing import NDArray
 
 from folkgraph.data.columns import Column, is_text
 from folkgraph.data.layout import MARKS, TIME_PARTS
-from folkgraph.data.names import Mask, as_mask
+from folkgraph.data.names import Mask, as_mask, normalise_all
 from folkgraph.data.spreadsheet import unescape_cells
 from folkgraph.data.table import Table
 from folkgraph.data.texts import without_markup
 from folkgraph.data.times import NO_TIME, Times, implausible, parse_times, placeholders, times_from_parts
 
 _WHOLE = r"^(-?\d+\.0+)?$"
+# R writes the id 100000 as 1e+05, which is exact. Spreadsheets round from 1E+11 on.
+_SHORT_EXPONENT = r"^\d(\.\d+)?[eE]\+(0\d|10)$"
 # Whatever is not a plain "no" counts as private, and as not shared unless it is a plain "yes": a wrong guess the
 # other way would publish it. Spreadsheets translate TRUE and FALSE.
 _NO = r"(?i)^\s*(0|0\.0|false|f|no|n|off|public|falsch|faux|falso|onwaar|nein|non|)\s*$"
@@ -52,9 +54,10 @@ def take_prose(table: Table, name: str, groups: NDArray[np.integer], count: int)
         found.append(take_text(table, field).trimmed().first_for(groups, count))
     if not found:
         return None
-    if name == "text" and table.markup is not False and not table.layout.is_export:
-        return without_markup(pc.coalesce(*found), all_html=bool(table.markup))
-    return pc.coalesce(*found)
+    prose = pc.coalesce(*found)
+    if table.layout.is_export or prose.null_count == len(prose):
+        return prose
+    return normalise_all(without_markup(prose, all_html=table.markup) if name == "text" else prose, "resource")
 
 
 def take_ids(table: Table, name: str) -> Column:
@@ -70,6 +73,11 @@ def take_ids(table: Table, name: str) -> Column:
     if table.is_grid and not table.layout.is_export and pc.starts_with(column.values, '="').true_count:
         column = column.with_values(pc.replace_substring_regex(column.values, '^="(.*)"$', r"\1"))  # keeps 007 in Excel
     values = column.values
+    if table.is_grid and not table.layout.is_export and pc.match_substring(values, "+").true_count:
+        short = pc.match_substring_regex(values, _SHORT_EXPONENT)
+        numbers = pa.array([f"{float(text):.15g}" for text in values.filter(short).to_pylist()], values.type)
+        values = pc.replace_with_mask(values, short, numbers)
+        column = column.with_values(values)
     if (table.is_grid or not table.layout.is_export) and _all_whole(values[:10]) and _all_whole(values):
         column = column.with_values(pc.replace_substring_regex(values, r"\.0+$", ""))
     return _unescaped(table, column)
@@ -120,6 +128,13 @@ def _times(table: Table, time_format: str | None, wanted: Mask) -> Times | None:
     return parse_times(times, time_format)
 
 
+def _folded(column: Column) -> Column:
+    """Trimmed and in lower case, by working on the rows or on the distinct values, whichever are fewer."""
+    if len(column) < len(column.values):
+        column = Column(column.values.take(column.codes), np.arange(len(column), dtype=np.int32))
+    return column.with_values(pc.utf8_lower(pc.utf8_trim(column.values, " \t\ufeff")))
+
+
 def filler_rows(table: Table, columns: dict[str, Column]) -> Mask:
     """Rows of a grid that are no data: empty ones, rules of dashes, and the header again where files were joined."""
     filler = np.zeros(table.length, bool)
@@ -132,17 +147,14 @@ def filler_rows(table: Table, columns: dict[str, Column]) -> Mask:
     rows = np.flatnonzero(shortest.where(suspects))
     if not len(rows):
         return filler
-    cells = {
-        name: pc.utf8_lower(pc.utf8_trim(column.values.take(column.codes[rows]), " \t\ufeff"))
-        for name, column in columns.items()
-    }
-    filler[rows] = np.all([pc.match_substring_regex(text, r"^(:?-{3,}:?)?$") for text in cells.values()], axis=0)
+    cells = {name: _folded(column.take(rows)) for name, column in columns.items()}
+    filler[rows] = np.all([text.matches(r"^(:?-{3,}:?)?$") for text in cells.values()], axis=0)
     for other in table.columns.values():  # a row with only a title or a time is data, and gets counted as skipped
         if pa.types.is_nested(other.type):
             continue
         filler[rows] &= ~as_mask(pc.match_substring_regex(other.take(rows).cast(pa.large_string()), r"[^\s:-]"))
     if table.layout.header is not None and len(columns) > 2:
-        repeats = np.all([pc.equal(text, headers[name]) for name, text in cells.items()], axis=0)
+        repeats = np.all([text.equals(headers[name]) for name, text in cells.items()], axis=0)
         # Export never repeats its header, and a user may well be called "user".
         if repeats.any() and not table.layout.is_export:
             filler[rows[repeats]] = True

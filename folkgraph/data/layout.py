@@ -8,15 +8,12 @@ from functools import cached_property, lru_cache
 from folkgraph.data.columns import quote
 from folkgraph.data.exporters import Exporter, exporter_of
 from folkgraph.data.options import ReadOptions
-from folkgraph.errors import EmptyFileError, InputError
-
-Row = tuple[int, list[str]]  # a line number and its cells
+from folkgraph.errors import InputError
 
 TIME_PARTS = ("year", "month", "day", "hour", "minute", "second")
 MARKS = ("private", "shared", "visibility")
 FIELDS = ("user", "tag", "resource", "time", "title", "text", *MARKS, *TIME_PARTS)
 EXPORT_HEADER = ("user", "tag", "resource", "time", "title")
-HEAD_ROWS = 100
 LINKS = ("url", "href", "link", "uri", "givenurl")
 
 _SINGLE_TAGS = ("tag", "tagname", "tagvalue", "tagid", "label", "keyword", "hashtag")
@@ -28,8 +25,6 @@ _TEXTS = "text description desc body abstract abstractnote excerpt summary exten
 _TEXTS += " websitedescription selection note notes"
 _BYLINE = "author"
 _CERTAIN_USERS = 3  # so many tiers name the tagger for certain; the others are guesses
-_NUMBER = re.compile(r"\s*-?\d+(\.\d+)?\s*")
-_DATE = re.compile(r"\s*\d+[-/.]\d+[-/.]\d+")
 
 
 class ForeignFileError(InputError):
@@ -171,52 +166,6 @@ def parse_columns(columns: str | Mapping[str, str | int | None] | None) -> dict[
     return chosen
 
 
-def header_score(cells: Sequence[str], purpose: Purpose, options: ReadOptions) -> int:
-    """How many fields a row names."""
-    keys = set(map(header_key, cells))
-    named = {name for name, column in options.columns.items() if not column.isdecimal() and header_key(column) in keys}
-    return len(named | {purpose.field_of[key][0] for key in keys if key in purpose.field_of})
-
-
-def find_layout(
-    name: str, head: Sequence[Row], purpose: Purpose, options: ReadOptions, fixed: Mapping[str, str] | None = None
-) -> tuple[Layout, int]:
-    """The layout of a table from its first rows that are not empty, and how many of them come before the data."""
-    if not head:
-        raise EmptyFileError(f"{name}: is empty. Check that it was saved or exported completely.")
-    first = next((at for at, (_, cells) in enumerate(head) if sum(bool(cell.strip()) for cell in cells) > 1), 0)
-    numbered = {field: column for field, column in options.columns.items() if column.isdecimal()}
-    by_position = bool(fixed or purpose.usual_order) or all(field in numbered for field in purpose.required)
-    # Where positions suffice, a later row that happens to look like a header is data.
-    candidates = [first] if by_position else range(len(head))
-    at = max(candidates, key=lambda at: header_score(head[at][1], purpose, options))
-    has_header = header_score(head[at][1], purpose, options) > 1
-    if not has_header:
-        at = first
-        named = any(not column.isdecimal() and column.lower() != "none" for column in options.columns.values())
-        has_header = named or not by_position or _stands_out(head[at][1], [cells for _, cells in head[at + 1 :]])
-    if options.header is not None:
-        has_header, at = options.header, at if options.header else first
-    line, cells = head[at]
-    width = len(cells) if has_header else max(len(cells) for _, cells in head)
-    usual = {field: column for field, column in (fixed or purpose.usual_order).items() if int(column) <= width}
-    if has_header and header_score(cells, purpose, options) > 1:
-        usual = {}
-    layout = choose_columns(f"{name}:{line}", cells if has_header else None, width, purpose, options, usual)
-    return layout, at + has_header
-
-
-def _stands_out(row: list[str], below: list[list[str]]) -> bool:
-    """Whether a row has a word above a column of numbers or dates, as a header of unknown names does."""
-    for at, cell in enumerate(row):
-        cells = [cells[at] for cells in below if at < len(cells) and cells[at].strip()]
-        if cells and cell.strip() and not any(character.isdigit() for character in cell):
-            times = all(_DATE.match(cell) or (_NUMBER.fullmatch(cell) and len(cell) > 8) for cell in cells)
-            if times or (len(cells) > 4 and all(map(_NUMBER.fullmatch, cells))):
-                return True
-    return False
-
-
 def choose_columns(
     place: str,
     header: Sequence[str] | None,
@@ -301,7 +250,7 @@ def _recognise(
             matches.setdefault(name, []).append((rank, at))
     tag = taken.get("tag", min(matches.get("tag", [(0, None)]))[1])
     has_lists = tag is not None and tag < len(header) and header_key(header[tag]).endswith("s")
-    positions = {}
+    positions: dict[str, int] = {}
     for name, ranked in matches.items():
         ranked.sort()
         best = [at for rank, at in ranked if rank == ranked[0][0]]

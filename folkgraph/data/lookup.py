@@ -80,4 +80,4 @@ def read_names(path: StrPath) -> list[str]:
 
 def read_text(path: StrPath) -> str:
     with closing(Workspace()) as workspace, explained(str(path)):
-        return workspace.as_utf8(workspace.open_one(path), None).path.read_text("utf-8-sig")
+        return workspace.as_utf8(workspace.open_one(path), None).text().replace("\r\n", "\n").replace("\r", "\n")

@@ -55,7 +55,9 @@ def read_queries(
     with closing(Workspace()) as workspace, explained(str(path)):
         table = read_table(workspace.open_one(path), QUERIES, options, workspace)
         with table.located():
-            names = {name: take_ids(table, name) for name in ("user", "resource") if name in table.columns}
+            names: dict[str, Column] = {
+                name: take_ids(table, name) for name in ("user", "resource") if name in table.columns
+            }
             kept, resources = ~filler_rows(table, names), names["resource"]
             users = names["user"] if "user" in names else sole_user(table, options)
             if "skip" in table.columns:

@@ -10,12 +10,13 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
+from io import BufferedReader, BytesIO, TextIOWrapper
+from pathlib import Path
 from typing import IO
 from urllib.parse import unquote
 
 from folkgraph.data import limits
-from folkgraph.data.archives import DAMAGED, DECOMPRESSORS, opened_archive
+from folkgraph.data.archives import DAMAGED, DECOMPRESSORS, Archive, decompressor, opened_archive
 from folkgraph.data.columns import quote
 from folkgraph.data.options import StrPath
 from folkgraph.errors import InputError
@@ -23,6 +24,8 @@ from folkgraph.errors import InputError
 Needed = Callable[[list[str]], list[str]]  # chooses, by their paths, the files that are worth unpacking
 
 _BLOCK = 1 << 20
+_SMALL = 4 << 10
+_NO_FILE = Path(os.devnull)
 _NESTED_ARCHIVES = 3
 _NEVER_EMPTY = (*DECOMPRESSORS, ".zip", ".7z", ".tar", ".tgz", ".parquet", ".xlsx", ".xls", ".ods")
 
@@ -40,6 +43,7 @@ class Source:
     encoding: str | None = None  # what the user's file was in; `path` is UTF-8 once this is set
     inside: str = ""  # its path within the folder or archive that the user named
     warning: str | None = None
+    content: bytes | None = None  # instead of `path`, for a small text from an archive, which may have thousands
 
     @property
     def file_name(self) -> str:
@@ -51,8 +55,11 @@ class Source:
         pairs = (folder.partition("=") for folder in self.inside.split("/")[:-1] if "=" in folder)
         return {key: "" if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value) for key, _, value in pairs}
 
+    def open(self) -> BufferedReader:
+        return self.path.open("rb") if self.content is None else BufferedReader(BytesIO(self.content))
+
     def head(self, size: int = 1 << 16) -> bytes:
-        with self.path.open("rb") as file:
+        with self.open() as file:
             return file.read(size)
 
     def text(self) -> str:
@@ -72,10 +79,10 @@ class Source:
     @contextmanager
     def decoding(self, encoding: str) -> Iterator[IO[str]]:
         try:
-            with self.path.open(encoding=encoding, newline="") as file:
+            with TextIOWrapper(self.open(), encoding, newline="") as file:
                 yield file
         except UnicodeDecodeError as error:
-            with self.path.open(encoding=encoding, errors="replace") as file:
+            with TextIOWrapper(self.open(), encoding, errors="replace") as file:
                 line = next((number for number, line in enumerate(file, 1) if "\ufffd" in line), 1)
             problem = f"the byte 0x{error.object[error.start]:02X} is not valid {encoding.removesuffix('-sig').upper()}"
             remedy = "Correct that line, or name the file's encoding with --encoding."
@@ -144,7 +151,7 @@ class Workspace:
         with source.decoding(encoding) as old, copy.open("w", encoding="utf-8", newline="") as new:
             shutil.copyfileobj(old, new, _BLOCK)
         warning = f"read as Windows-1252, since line {line} is not UTF-8; if the other lines are, correct that one"
-        return replace(source, path=copy, encoding=encoding, warning=warning if line and guess == "cp1252" else None)
+        return Source(source.name, copy, encoding, source.inside, warning if line and guess == "cp1252" else None)
 
     def _piped(self, name: str, pipe: IO[bytes]) -> Source:
         source = Source(name, self._copy(name, pipe, counted=False))
@@ -154,36 +161,41 @@ class Workspace:
 
     def _unpack(self, source: Source, needed: Needed, depth: int = 0) -> list[Source]:
         with explained(source.name):
-            size = source.path.stat().st_size
+            size, before = source.path.stat().st_size, self._unpacked
             self._packed += 0 if depth else size
             if not size and source.name.lower().endswith(_NEVER_EMPTY):
                 raise EOFError("it has no bytes")
-            head, before = source.head(512), self._unpacked
-            for magic, decompress in DECOMPRESSORS.values():
-                if head.startswith(magic):
-                    with decompress(source.path) as stream:
-                        source = replace(source, path=self._copy(source.name, stream))
-                    head = source.head(512)
-                    break
-            with opened_archive(source.name, source.path, head) as archive:
+            if decompress := decompressor(source.head(16)):
+                with decompress(source.path) as stream:
+                    source = replace(source, path=self._copy(source.name, stream))
+            with opened_archive(source.name, source.path, source.head(512)) as archive:
                 if archive is None:
                     return [source]
                 if depth == _NESTED_ARCHIVES:
                     raise InputError(f"{source.name}: archives are nested more than {depth} deep. Unpack them first.")
                 self._unpacked = before  # the files of a .tgz count once
-                names = [name for name in archive.sizes if not any(map(_is_hidden, PurePosixPath(name).parts))]
-                wanted = needed(names)
-                self._refuse_more(source.name, sum(archive.sizes[name] for name in wanted))
-                paths = {}
-                for stream, name in zip(archive.streams(wanted), wanted, strict=True):
-                    with closing(stream):
-                        paths[name] = self._copy(source.name, stream)
-        found = []
-        for name in sorted(names):
-            inside = f"{source.inside}/{name}".lstrip("/")
-            member = Source(f"{source.name}/{name}", paths.get(name, Path(os.devnull)), inside=inside)
-            found += self._unpack(member, needed, depth + 1) if name in paths else [member]
-        return found
+                members = self._extract(source, archive, needed)
+        nested = (self._unpack(one, needed, depth + 1) if one.content is None else [one] for one in members)
+        return [one for group in nested for one in group]
+
+    def _extract(self, source: Source, archive: Archive, needed: Needed) -> list[Source]:
+        members = {
+            name: Source(f"{source.name}/{name}", _NO_FILE, inside=f"{source.inside}/{name}".lstrip("/"), content=b"")
+            for name in archive.sizes
+            if not any(map(_is_hidden, name.split("/")))
+        }
+        wanted = needed(list(members))
+        self._refuse_more(source.name, sum(archive.sizes[name] for name in wanted))
+        for stream, name in zip(archive.streams(wanted), wanted, strict=True):
+            with closing(stream):
+                content = stream.read(_SMALL) if archive.sizes[name] <= _SMALL else b""
+                if content and b"\0" not in content and not decompressor(content):
+                    members[name] = replace(members[name], content=content)
+                    self._unpacked += len(content)
+                else:
+                    path = self._copy(source.name, BytesIO(content) if content else stream)
+                    members[name] = replace(members[name], path=path, content=None)
+        return [members[name] for name in sorted(members)]
 
     def _new_path(self) -> Path:
         self._folder = self._folder or Path(tempfile.mkdtemp(prefix="folkgraph-"))
@@ -234,7 +246,7 @@ def _is_hidden(name: str) -> bool:
 
 def _encoding_of(source: Source) -> tuple[str, int]:
     """With the line that it was told from. ASCII tells nothing, so the sample is the first bytes that are not."""
-    with source.path.open("rb") as file:
+    with source.open() as file:
         blocks = iter(lambda: file.read(_BLOCK) + file.readline(_BLOCK), b"")
         block = next((block for block in blocks if not block.isascii()), b"")
         if not (sample := re.search(rb"[\x80-\xff]+", block)):

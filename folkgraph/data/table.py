@@ -12,8 +12,7 @@ import pyarrow.compute as pc
 
 from folkgraph.data.columns import RowError, quote
 from folkgraph.data.exporters import Exporter
-from folkgraph.data.layout import Layout, Purpose, Row
-from folkgraph.data.options import ReadOptions
+from folkgraph.data.layout import Layout
 from folkgraph.data.sources import Source
 from folkgraph.errors import InputError
 
@@ -54,7 +53,7 @@ class Table:
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     gaps: list[str] = field(default_factory=list)  # sentences that say what the file lacks
-    markup: bool | None = None  # whether texts are HTML, if the format says
+    markup: bool = False  # whether the format says that texts are HTML
     page: tuple[int | None, str] | None = None  # of an API's answer: the records on all pages, and which page it is
     file_of: Callable[[int], str] | None = None  # a row's file, where the table joins several
 
@@ -95,6 +94,9 @@ class Collected:
                 chunks.append(self._pack(key, [values.get(key) for _, values in batch]))
             self._count += len(batch)
         self._lines = np.concatenate(lines)
+
+    def __len__(self) -> int:
+        return self._count
 
     def table(self, source: Source, format: str, layout: Layout, keys: Mapping[str, str], **traits: Any) -> Table:
         """`keys` gives each field's key in the records."""
@@ -190,44 +192,3 @@ def joined(tables: Sequence[Table]) -> Table:
 def fixed_layout(origins: dict[str, str], exporter: Exporter | None = None) -> Layout:
     """For a format that says what is what. `origins` tells the user where each field came from."""
     return Layout({name: at for at, name in enumerate(origins)}, list(origins.values()), exporter or Exporter())
-
-
-def fixed_table(source: Source, format: str, records: Iterable[Record], layout: Layout, **traits: Any) -> Table:
-    """For records that are keyed by field already."""
-    keys = {name: name for name in [*layout.positions, "skip"]}
-    return Collected(records).table(source, format, layout, keys, **traits)
-
-
-def grid_table(source: Source, format: str, rows: Iterable[Row], layout: Layout, width: int, purpose: Purpose) -> Table:
-    """For rows of cells. A row may lack optional cells at its end, or have empty ones to spare."""
-    needed = 1 + max((at for name, at in layout.positions.items() if name in (*purpose.required, "user")), default=0)
-    used = 1 + max(layout.positions.values())
-    padded: list[int] = []
-
-    def records() -> Iterator[Record]:
-        for line, cells in rows:
-            if len(cells) < needed or any(cell.strip() for cell in cells[width:]):
-                remedy = "Fill in or remove the row" if len(cells) < needed else "Quote any cell that has the delimiter"
-                problem = f"found {len(cells)} {'column' if len(cells) == 1 else 'columns'}, but the table has {width}"
-                raise InputError(f"{source.name}:{line}: {problem}. {remedy}.")
-            if len(cells) < width:
-                padded.append(line)
-                cells += [""] * (used - len(cells))
-            yield line, {name: cells[at] for name, at in layout.positions.items()}
-
-    table = Collected(records()).table(source, format, layout, {name: name for name in layout.positions}, is_grid=True)
-    if padded:
-        table.warnings.append(f"took the missing last cells of {len(padded):,} short rows as empty (line {padded[0]})")
-    return table
-
-
-def note_start(table: Table, head: Sequence[Row], skip: int, options: ReadOptions) -> None:
-    """Say so when rows before the table were passed over, or when its first row could be a header of unknown names."""
-    if table.layout.header is None and options.header is None:
-        line, cells = head[skip]
-        if all(cell.strip().replace("_", "").replace(" ", "").isalpha() for cell in cells):
-            table.warnings.append(f"took {table.unit} {line} as data; if it is a header, pass --header")
-    above = head[:skip]
-    if above := above[:-1] if table.layout.header is not None else above:
-        told = table.notes if table.layout.header is not None else table.warnings
-        told.append(f"passed over the text above the table, up to {table.unit} {above[-1][0]}")

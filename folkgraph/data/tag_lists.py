@@ -149,5 +149,5 @@ def _list_in(text: str, separator: str | None) -> str:
         remedy = f"Split it with --tag-separator '{found}', or keep it as one tag with --tag-separator ','."
         raise ValueError(f"may be one tag or several. {remedy}")
     between = re.escape(separator or ",")
-    items = re.findall(rf"""\s*(?:"([^"]*)"|'([^']*)'|(.+?))\s*(?:{between}|$)""", inside)
-    return LIST_MARK.join(map("".join, items))
+    pieces = re.findall(rf"""\s*+(?:"([^"]*)"\s*?|'([^']*)'\s*?|(.+?))(?:{between}|$)""", inside)
+    return LIST_MARK.join(map("".join, pieces))

@@ -54,7 +54,7 @@ def parse_times(column: Any, time_format: str | None = None) -> Times:
 
 def implausible(times: Times) -> NDArray[np.bool_]:
     """Times that are centuries away from any tagging."""
-    return (times < _YEAR_1800) | ((times >= _YEAR_2200) & (times != NO_TIME))
+    return np.asarray((times < _YEAR_1800) | ((times >= _YEAR_2200) & (times != NO_TIME)))
 
 
 def placeholders(times: Times) -> NDArray[np.bool_]:

@@ -167,3 +167,38 @@ def test_what_is_no_table_of_tags_is_refused(given):
 def test_data_without_text_is_still_exported_as_version_1(tmp_path):
     write(Folksonomy.from_columns(users=["u"], tags=["t"], resources=["r"], texts=[None]), tmp_path / "a.csv")
     assert (tmp_path / "a.csv").read_text() == "user,tag,resource,time,title\nu,t,r,,\n"
+
+
+def test_an_exact_id_in_r_s_notation_is_the_same_id(save):
+    assert triples(read(save("user,tag,resource\n1e+05,t,r\n100000,t,r\n"))) == {("100000", "t", "r")}
+
+
+def test_a_title_is_composed_like_a_name(save):
+    assert read(save("url,tag,title\nr,t,cafe\u0301\n")).titles.to_pylist() == ["caf\u00e9"]
+
+
+def test_movielens_tags_are_never_lists(save):
+    assert tags(read(save("1::2::so bad::9\n2::2::a, b::9\n"))) == {"so bad", "a, b"}
+
+
+TYPED = pd.DataFrame({"user": [1, 2], "tag": ["café", "b"], "item": [12, 7], "time": pd.Timestamp(MOMENT * 1000)})
+SAVERS = {
+    "pandas": TYPED.to_parquet,
+    "index": TYPED.set_index(["user", "item"]).to_parquet,
+    "categories": TYPED.astype("category").to_parquet,
+    "floats": TYPED.astype({"user": float, "item": "float32"}).to_parquet,
+    "text": TYPED.astype(str).to_parquet,
+    "bytes": TYPED.assign(tag=TYPED["tag"].str.encode("utf-8")).to_parquet,
+    "zone": TYPED.assign(time=TYPED["time"].dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo")).to_parquet,
+    "headers": TYPED.rename(columns=lambda name: f" {name.upper()} ").to_parquet,
+    "spark": lambda path: TYPED.to_parquet(path, flavor="spark", version="1.0", row_group_size=1, compression="gzip"),
+    "polars": pl.from_pandas(TYPED).with_columns(pl.col("tag").cast(pl.Categorical)).write_parquet,
+    "polars lists": pl.from_pandas(TYPED).with_columns(pl.concat_list("tag")).write_parquet,
+}
+
+
+@pytest.mark.parametrize("saver", SAVERS)
+def test_parquet_as_other_programs_save_it(tmp_path, saver):
+    SAVERS[saver](tmp_path / "a.parquet")
+    data = read(tmp_path / "a.parquet")
+    assert (triples(data), set(data.times)) == ({("1", "café", "12"), ("2", "b", "7")}, {MOMENT})

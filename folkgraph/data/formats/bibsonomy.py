@@ -8,10 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from folkgraph.data import limits
-from folkgraph.data.layout import Layout, Purpose, Row
+from folkgraph.data.formats.grid import Row, grid_table
+from folkgraph.data.layout import Layout, Purpose
 from folkgraph.data.options import ReadOptions
 from folkgraph.data.sources import Source, Workspace
-from folkgraph.data.table import Collected, Table, grid_table
+from folkgraph.data.table import Collected, Table
 from folkgraph.errors import InputError
 
 _TAS = {"user": 0, "tag": 1, "resource": 2, "time": 4}

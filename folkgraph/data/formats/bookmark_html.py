@@ -25,20 +25,21 @@ def _until(stop: str) -> str:
     return rf"[^<]*+(?:<(?!{stop})[^<]*+)*+"
 
 
-# A quote ends a value only if another attribute or the end of the tag follows it.
+# A quote ends a value only if another attribute or the end of the tag follows it. No value or title runs past the
+# next link, which keeps the scan linear.
 _VALUE_ENDS = r"""\s*+[\w:-]++\s*+=\s*+["']|\s++[\w:-]++=|(?:\s++[\w:-]++){0,4}+(?:\s*+/?>|\s++[\w:-]++=["'])"""
-_QUOTED = r"{0}[^{0}<]*+(?:(?:{0}(?!{1})|<(?!A\s+HREF))[^{0}<]*+)*+{0}"
+_QUOTED = r"{0}[^{0}<]*+(?:(?:{0}(?!{1})|<(?!A\s))[^{0}<]*+)*+{0}"
 _VALUE = "|".join(
-    [*(_QUOTED.replace("{0}", mark).replace("{1}", _VALUE_ENDS) for mark in "\"'"), r"""(?!["'])[^\s>]*+"""]
+    [*(_QUOTED.replace("{0}", mark).replace("{1}", _VALUE_ENDS) for mark in "\"'"), r"""(?!["'])[^\s<>]*+"""]
 )
 _ENTRY = r"DT>\s*+<(?:A|H3)\b"
 _LIST_ENDS = r"/DL>\s*+(?:<p>\s*+)?(?:<(?:/D[DLT]|DT|HR|/body|/html|!--)|\Z)"
 _NOTE = _until(rf"{_ENTRY}|{_LIST_ENDS}|DL>\s*+(?:<p>|<{_ENTRY})|A\s[^<>]*\s(?:ADD_DATE|TAGS)=")
-_TITLE = _until(rf"/A>|{_ENTRY}|A\s+HREF\s*=")
+_TITLE = _until(rf"/A>|{_ENTRY}|A\s[^<>=]*+=")
 _ATTRIBUTES = {"href": "HREF", "tags": "TAGS", "added": "ADD_DATE|TIME_ADDED", "private": "PRIVATE", "shared": "SHARED"}
 _KNOWN = "|".join(rf"(?:{names})\s*+=\s*+(?P<{group}>{_VALUE})" for group, names in _ATTRIBUTES.items())
 _TOKEN = re.compile(
-    rf"""<(?:(?P<link>A(?=\s)(?:(?>\s*+(?:{_KNOWN}|[^\s=<>"']++(?:\s*+=\s*+(?:{_VALUE}))?)))*\s*+>)"""
+    rf"""<(?:(?P<link>A(?=\s[^<>=]*+=)(?:(?>\s*+(?:{_KNOWN}|[^\s=<>"']++(?:\s*+=\s*+(?:{_VALUE}))?)))*\s*+>)"""
     rf"(?P<title>{_TITLE}(?=</A>)|[^<]*+)(?:</A>)?(?:\s*+(?:</DT>\s*+)?<DD>(?P<note>{_NOTE}))?"
     rf"|(?P<broken>A\s++HREF[^>]{{0,20}})"
     rf"|H3\b(?P<traits>[^<>]*+)>(?P<folder>{_until(f'/H3>|{_ENTRY}|DL>')})(?:</H3>\s*+(?:</DT>\s*+)?<DD>{_NOTE})?"

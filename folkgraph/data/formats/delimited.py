@@ -14,10 +14,11 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from folkgraph.data import limits
-from folkgraph.data.layout import HEAD_ROWS, Layout, Purpose, Row, find_layout, header_score
+from folkgraph.data.formats.grid import HEAD_ROWS, Row, find_layout, grid_table, header_score, note_start
+from folkgraph.data.layout import Layout, Purpose
 from folkgraph.data.options import ReadOptions
 from folkgraph.data.sources import Source
-from folkgraph.data.table import Table, grid_table, note_start
+from folkgraph.data.table import Table
 from folkgraph.errors import InputError
 
 _BLOCK = 1 << 20
@@ -60,7 +61,10 @@ def sniff(source: Source, purpose: Purpose, options: ReadOptions) -> Dialect:
         return named if named > 1 else 0, alike
 
     start = "".join(lines)
-    merits = [(merit(dialect), dialect) for dialect in DIALECTS.values() if dialect.delimiter in start]
+    present = [dialect for dialect in DIALECTS.values() if dialect.delimiter in start]
+    if all(dialect.name == "csv" for dialect in present):
+        return DIALECTS["csv"]
+    merits = [(merit(dialect), dialect) for dialect in present]
     return max((pair for pair in merits if any(pair[0])), key=lambda pair: pair[0], default=(0, DIALECTS["csv"]))[1]
 
 
@@ -86,10 +90,13 @@ def read_delimited(source: Source, purpose: Purpose, options: ReadOptions, diale
     if skip < len(head) and dialect.delimiter == "::":
         width = len(fixed) if fixed and not layout.header and not options.columns else width
         table = _read_colons(source, layout, width, first_line=head[skip][0])
-    elif skip < len(head) and quotes is not None:
+    elif skip < len(head) and quotes is not None and source.content is None:
         table = _read_regular(source, replace(dialect, quoted=quotes > 0), layout, width, first_line=head[skip][0])
     if table is None:
-        table = grid_table(source, dialect.name, islice(_rows(source, dialect), skip, None), layout, width, purpose)
+        every = head if len(head) < HEAD_ROWS else _rows(source, dialect)
+        table = grid_table(source, dialect.name, islice(every, skip, None), layout, width, purpose)
+    if dialect.name == "colons" and layout.header is None:
+        table.tag_separator = "none"
     note_start(table, head, skip, options)
     return table
 
@@ -121,7 +128,7 @@ def _count_quotes(source: Source, dialect: Dialect) -> int | None:
     beside = np.zeros(256, bool)
     beside[list(b'"\r\n' + dialect.delimiter.encode())] = True
     count, before = 0, b"\n"
-    with source.path.open("rb") as file:
+    with source.open() as file:
         file.seek(3 if source.head(3) == b"\xef\xbb\xbf" else 0)
         while block := file.read(_BLOCK):
             if b'"' in block:

@@ -11,10 +11,11 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 from folkgraph.data import limits
 from folkgraph.data.archives import zip_members
 from folkgraph.data.columns import quote
-from folkgraph.data.layout import HEAD_ROWS, Purpose, Row, find_layout
+from folkgraph.data.formats.grid import HEAD_ROWS, Row, find_layout, grid_table, note_start
+from folkgraph.data.layout import Purpose
 from folkgraph.data.options import ReadOptions
 from folkgraph.data.sources import Source, refuse_swollen
-from folkgraph.data.table import Table, grid_table, note_start
+from folkgraph.data.table import Table
 from folkgraph.errors import EmptyFileError, InputError
 
 

@@ -41,7 +41,7 @@ def read_table(source: Source, purpose: Purpose, options: ReadOptions) -> Table:
         ),
     )
     if not (keys := [key for key in collected.keys if key != _FOLDERS]):
-        error = InputError if finder.page else EmptyFileError
+        error = InputError if finder.page or len(collected) else EmptyFileError
         raise error(f"{source.name}: holds no records. Check that it was exported completely.")
     # A browser leaves the key out until something has a tag.
     if "tags" not in keys and (options.folders_as_tags or exporter_of(list(map(header_key, keys))).name):
@@ -174,11 +174,17 @@ def _is_folder(value: Object) -> bool:
     return "children" in value or any(word in str(value.get("type")) for word in ("folder", "container", "separator"))
 
 
-def _flattened(record: Any, place: str) -> Object:
-    """Give the bookmark services' own spellings the usual keys."""
-    if not isinstance(record, dict):
+def _no_record(value: Any, place: str) -> Object:
+    if value != {}:
         remedy = 'Write each record as {"user": …, "resource": …, "tags": […]}.'
         raise ForeignFileError(f"{place}: is not an object. {remedy}")
+    return {}
+
+
+def _flattened(record: Any) -> Object | None:
+    """Give the bookmark services' own spellings the usual keys."""
+    if not isinstance(record, dict):
+        return None
     if record.get("shared", True) is None:
         record["shared"] = False
     if isinstance(content := record.get("content"), dict):  # Karakeep
@@ -218,12 +224,12 @@ def _lines(source: Source, finder: _Finder) -> Iterator[Record]:
                 found = finder.records(value)
                 nested = len(found) != 1 or found[0] is not value
             for record in finder.records(value) if nested else (value,):
-                yield number, _flattened(record, f"{source.name}:{number}")
+                yield number, _flattened(record) or _no_record(record, f"{source.name}:{number}")
 
 
 def _document(source: Source, finder: _Finder) -> Iterator[Record]:
     for number, record in enumerate(finder.records(_parse(source.text(), source, 1)), 1):
-        yield number, _flattened(record, f"{source.name}, record {number}")
+        yield number, _flattened(record) or _no_record(record, f"{source.name}, record {number}")
 
 
 def _parse(text: str, source: Source, first_line: int) -> Any:

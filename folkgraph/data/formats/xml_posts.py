@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from xml.parsers import expat
 
+import pyarrow.compute as pc
+
 from folkgraph.data import limits
 from folkgraph.data.exporters import DELICIOUS, PINBOARD
 from folkgraph.data.layout import Purpose
 from folkgraph.data.options import ReadOptions
 from folkgraph.data.sources import Source
-from folkgraph.data.table import Record, Table, fixed_layout, fixed_table
+from folkgraph.data.table import Collected, Record, Table, fixed_layout
 from folkgraph.errors import InputError
 
 Element = tuple[int, str, dict[str, str]]  # its line, name and attributes
@@ -20,7 +22,6 @@ _QUESTION = {"user": "OwnerUserId", "tag": "Tags", "resource": "Id", "time": "Cr
 _QUESTION |= {"text": "Body"}
 _BOOKMARK = {"tag": "tag", "resource": "href", "time": "time", "title": "description", "text": "extended"}
 _BOOKMARK |= {"private": "private", "shared": "shared"}
-_TAG = re.compile(r"[^<>|]+")  # in `<a><b>` and in `|a|b|`
 _BLOCK = 1 << 20
 # XML forbids these characters, but published dumps have them.
 _FORBIDDEN = re.compile(
@@ -34,34 +35,40 @@ def read_table(source: Source, purpose: Purpose, options: ReadOptions) -> Table:
     (_, _, root), *first = islice(elements, 2)
     elements = chain(first, elements)
     if not (first and first[0][1] == "post") and options.format != "pinboard":
-        questions = ((line, _question(attributes)) for line, name, attributes in elements if name == "row")
-        return fixed_table(
-            source, "stackexchange", questions, fixed_layout(_QUESTION), tag_separator="none", markup=True
-        )
+        return _questions(source, elements)
     owner = {"user": root["user"]} if root.get("user") and (options.user is None or options.has_several) else {}
+    keys = dict.fromkeys(owner, "user") | _BOOKMARK
     exporter = DELICIOUS if root.keys() & {"update", "total", "tag"} else PINBOARD
-    layout = fixed_layout(dict.fromkeys(owner, "user") | _BOOKMARK, exporter)
-    table = fixed_table(source, "pinboard", _bookmarks(elements, owner), layout)
+    posts = ((line, attributes | owner) for line, name, attributes in elements if name == "post")
+    table = _table(source, "pinboard", posts, keys)
+    table.layout = fixed_layout(keys, exporter)
     if (total := root.get("total", "")).isdecimal() and int(total) > table.length:
         table.page = (int(total), table.place(0) if table.length else "")
     return table
 
 
-def _bookmarks(elements: Iterator[Element], owner: dict[str, str]) -> Iterator[Record]:
-    for line, name, attributes in elements:
-        if name == "post":
-            yield line, owner | {field: attributes.get(key) for field, key in _BOOKMARK.items()}
+def _questions(source: Source, elements: Iterator[Element]) -> Table:
+    rows = ((line, _question(attributes)) for line, name, attributes in elements if name == "row")
+    table = _table(source, "stackexchange", rows, _QUESTION)
+    table.columns["tag"] = pc.replace_substring(table.columns["tag"], "<", "|")  # `<a><b>` becomes `|a|b`
+    table.columns["tag"] = pc.replace_substring(table.columns["tag"], ">", "")
+    table.tag_separator, table.markup = "|", True
+    return table
 
 
-def _question(attributes: dict[str, str]) -> dict[str, object]:
+def _table(source: Source, format: str, records: Iterator[Record], keys: dict[str, str]) -> Table:
+    wanted = keys | {"skip": "skip"}
+    return Collected(records, set(wanted.values()).__contains__).table(source, format, fixed_layout(keys), wanted)
+
+
+def _question(attributes: dict[str, str]) -> dict[str, str]:
     if attributes.get("PostTypeId", "1") != "1":
         return {"skip": "not a question"}
     if attributes.get("DeletionDate"):
         return {"skip": "deleted"}
     if attributes.get("OwnerUserId", "").strip() in ("", "-1"):  # -1 is the site's robot, which adopts orphaned posts
         return {"skip": "no owner"}
-    post: dict[str, object] = {name: attributes.get(attribute) for name, attribute in _QUESTION.items()}
-    return post | {"tag": _TAG.findall(attributes.get("Tags", ""))}
+    return attributes
 
 
 def _elements(source: Source) -> Iterator[Element]:
@@ -86,7 +93,7 @@ def _elements(source: Source) -> Iterator[Element]:
         raise refusal("declares an XML entity, and entities are not expanded")
 
     parser.StartElementHandler, parser.EndElementHandler, parser.EntityDeclHandler = start, end, entity
-    with source.path.open("rb") as file:
+    with source.open() as file:
         try:
             while block := file.read(_BLOCK) + file.readline(_BLOCK):
                 block = _FORBIDDEN.sub(b" ", block).translate(_CONTROLS)
