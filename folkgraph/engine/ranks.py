@@ -80,11 +80,7 @@ class Ranks(Session):
         """
         watching.check_interval(interval)
         refresh = self._refresher(**arguments)
-
-        def look() -> str | None:
-            return self._across_restart(self.moment)
-
-        return watching.watch(refresh, look, interval=interval, stop=stop or Event(), on_error=on_error)
+        return watching.watch(refresh, self.moment, interval=interval, stop=stop or Event(), on_error=on_error)
 
     def _refresher(
         self,
@@ -101,7 +97,7 @@ class Ranks(Session):
             given = None if last and job and job.saved else job  # from then on it is the database's, to change or clear
             return Refresh(self._database, damping, tolerance, self._progress, given, overwrite, client).run(last)
 
-        return lambda last: self._across_restart(lambda: refresh(last))
+        return lambda last: self._across_restart(lambda: refresh(last), repeatable=True)
 
     def precompute(
         self,
@@ -129,7 +125,8 @@ class Ranks(Session):
                 overwrite=overwrite,
                 client=client,
                 progress=self._progress,
-            )
+            ),
+            repeatable=True,
         )
 
     def ranker(
@@ -162,7 +159,9 @@ class Ranks(Session):
         """A ranker for `rank` and `topic` whose edges stay on a Dask cluster's workers, each with its share."""
         check_solver(damping, tolerance)
         check_variant(variant)
-        exported = export_spread(self._database, client, titles=True, progress=self._progress)
+        exported = self._across_restart(
+            lambda: export_spread(self._database, client, titles=True, progress=self._progress)
+        )
         return exported.ranker(damping, variant, tolerance)
 
     def train(self, *, seed: int = 0, model: str | PathLike[str] | None = None) -> "TrainReport":
@@ -179,8 +178,11 @@ class Ranks(Session):
 
     def snapshot(self, *, max_age: float = 0, times: bool = True) -> Snapshot:
         """The assignments as they are now, or were up to `max_age` seconds ago. An export is faster without times."""
-        state = require_state(self._database)
-        return current_snapshot(self._database, state, times=times, max_age=max_age, progress=self._progress)
+        return self._across_restart(
+            lambda: current_snapshot(
+                self._database, require_state(self._database), times=times, max_age=max_age, progress=self._progress
+            )
+        )
 
     def moment(self) -> str | None:
         """A cheap value that stays the same while nothing commits. None where the server cannot tell."""
@@ -235,7 +237,9 @@ class Ranks(Session):
             return ranker, topic_of(ranker)
 
         require_state(self._database)
-        return topics.save_topic(self._database, name, solve, keep and int(keep), self._progress)
+        return self._across_restart(
+            lambda: topics.save_topic(self._database, name, solve, keep and int(keep), self._progress), repeatable=True
+        )
 
     def drop_topic(self, name: str) -> None:
         """Remove a saved topic, with its scores and indexes."""
@@ -247,8 +251,13 @@ class Ranks(Session):
 
     def export(self, *, times: bool = True, titles: bool = True) -> Folksonomy:
         """The stored assignments. It is faster without their times and titles."""
-        state = require_state(self._database)
-        return export_either(self._database, state, times=times, titles=titles, progress=self._progress).data
+        return self._across_restart(
+            lambda: (
+                export_either(
+                    self._database, require_state(self._database), times=times, titles=titles, progress=self._progress
+                ).data
+            )
+        )
 
     def top(self, kind: Kind, k: int = stored_results.TOP_K, *, topic: str | None = None) -> list[Scored]:
         """The best stored ranks of one kind, or its best scores in a saved topic."""
@@ -266,7 +275,7 @@ class Ranks(Session):
         return state.ranking if state else None
 
     def status(self) -> Status:
-        return read_status(self._database, self._progress)
+        return self._across_restart(lambda: read_status(self._database, self._progress))
 
     def query(self, query: str, parameters: Mapping[str, Any] | None = None, /, **named: Any) -> list[dict[str, Any]]:
         """Run Cypher that only reads, or the library's query of that name."""

@@ -38,6 +38,13 @@ class CheckReport:
 class Upkeep(Session):
     def check(self, *, repair: bool = False) -> CheckReport:
         """Find what breaks the schema's rules, and with `repair` mend what is unambiguous."""
+        return self._across_restart(lambda: self._check(repair))
+
+    def clear(self, *, dry_run: bool = False) -> RemovalReport:
+        """Remove all that folkgraph put in the database, and its model. A mapped graph's assignments stay."""
+        return self._across_restart(lambda: self._clear(dry_run))
+
+    def _check(self, repair: bool) -> CheckReport:
         if editable_state(self._database) is None:
             return CheckReport((), ())
         found = self._problems()
@@ -51,8 +58,7 @@ class Upkeep(Session):
         forget_gone(self._database, self._progress)
         return CheckReport(found, self._problems())
 
-    def clear(self, *, dry_run: bool = False) -> RemovalReport:
-        """Remove everything that folkgraph put in the database, and its model. A mapped graph's assignments stay."""
+    def _clear(self, dry_run: bool) -> RemovalReport:
         state = stored_state(self._database)
         if dry_run:
             counts = count(self._database)
