@@ -54,8 +54,7 @@ class Upkeep(Session):
             self._progress("Repairing", done, len(REPAIRS))
             with self._database.holding_ids():
                 mend(self._database, fault.find(self._database))
-        delete_snapshots(self._database)
-        forget_gone(self._database, self._progress)
+        forget_gone(self._database, self._progress, removed=True)
         return CheckReport(found, self._problems())
 
     def _clear(self, dry_run: bool) -> RemovalReport:
