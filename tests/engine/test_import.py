@@ -8,7 +8,7 @@ from tests.store.stores import awkward_data
 
 EVERYTHING = """
 MATCH (n) WHERE NOT n:FolkGraphLock
-RETURN labels(n) AS labels, properties(n) AS properties, COLLECT {
+RETURN labels(n) AS labels, n {.*, birth: size(n.birth)} AS properties, COLLECT {
   MATCH (n)-[edge]->(end) RETURN [type(edge), end.name, end.key, toString(edge.at)]
   ORDER BY type(edge), end.name, end.key
 } AS edges
