@@ -10,6 +10,7 @@ from folkgraph.errors import InputError
 
 Kind = Literal["user", "tag", "resource"]
 KINDS: tuple[Kind, ...] = ("user", "tag", "resource")
+Split = Literal["latest", "random", "time"]
 Variant = Literal["paper", "per-kind", "degree", "adapted-pagerank"]
 
 DAMPING = 0.7
@@ -32,9 +33,21 @@ def check_k(k: int) -> None:
         raise InputError(f"k is the length of a list, so it must be a whole number from 1 up, not {k!r}.")
 
 
+def check_offset(offset: int) -> None:
+    if not (isinstance(offset, Integral) and offset >= 0):
+        raise InputError(f"The offset counts results to skip, so it must be a whole number from 0 up, not {offset!r}.")
+
+
+def check_min_score(min_score: float) -> None:
+    if not (isinstance(min_score, Real) and abs(min_score) < float("inf")):
+        raise InputError(f"The least score must be a finite number, not {min_score!r}.")
+
+
 def check_weight(name: object, weight: float) -> None:
-    if not (isinstance(weight, Real) and 0 < weight <= 1e100):  # so that a weight times all nodes stays finite
-        raise InputError(f"The weight of {name!r} must be a finite number above 0, not {weight!r}.")
+    if not (isinstance(weight, Real) and 1e-100 <= weight <= 1e100):  # so that its scores neither vanish nor overflow
+        raise InputError(
+            f"The weight of {name!r} must be a finite number above 0, from 1e-100 to 1e100, not {weight!r}."
+        )
 
 
 def check_topic_name(name: str) -> None:

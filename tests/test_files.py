@@ -3,7 +3,7 @@ import stat
 
 import pytest
 
-from folkgraph.files import replacing
+from folkgraph.atomic_files import replacing
 
 posix = pytest.mark.skipif(os.name == "nt", reason="Windows has no permission bits, and links need a privilege")
 

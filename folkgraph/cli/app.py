@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from folkgraph.cli import (
+from folkgraph.cli.commands import (
     check,
     db,
     demo,

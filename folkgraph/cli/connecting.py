@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 from folkgraph.cli.output import progress_bars
 
 if TYPE_CHECKING:
-    from folkgraph.engine import Graph
+    from folkgraph.graph import Graph
 
 
 @contextmanager
 def connected() -> Iterator["Graph"]:
     """Print after the block: progress bars have the terminal inside it."""
-    from folkgraph.engine import connect
+    from folkgraph.graph import connect
 
     with progress_bars() as progress, connect(progress=progress) as graph:
         yield graph

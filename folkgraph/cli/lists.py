@@ -15,7 +15,7 @@ from folkgraph.settings import Kind
 if TYPE_CHECKING:
     from folkgraph.data import Folksonomy
     from folkgraph.data.scored import Scored
-    from folkgraph.ranking import Ranking
+    from folkgraph.ranking.results import Ranking
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Lists:
         }
 
     def _among(self, data: "Folksonomy") -> list[str] | None:
-        from folkgraph.data.lookup import read_names
+        from folkgraph.data.files.sources import read_names
 
         if not (self.candidate or self.candidates):
             return None

@@ -13,8 +13,7 @@ from folkgraph.cli.reading import Reading
 from folkgraph.settings import DAMPING, TOLERANCE, VARIANT, Variant
 
 if TYPE_CHECKING:
-    from folkgraph.engine.models import ModelPlace
-    from folkgraph.ranking import FolkRank
+    from folkgraph.methods.folkrank import FolkRank
 
 _SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 
@@ -57,22 +56,9 @@ class RankerOptions:
             with connected() as graph:
                 return graph.ranker(max_age=self.max_age, times=times, **self.solver)
         folksonomy = reading.read(self.data)
-        from folkgraph.ranking import FolkRank
+        from folkgraph.methods.folkrank import FolkRank
 
         return FolkRank(folksonomy, **self.solver)
-
-    def open_with_model(self, reading: Reading, model: Path | None) -> tuple["FolkRank", "ModelPlace"]:
-        """The place is `model`, or else that of the database or file."""
-        from folkgraph.engine.models import ModelPlace
-        from folkgraph.methods.model_file import require_lightgbm
-
-        require_lightgbm()  # before a server starts
-        if self.data is None:
-            with connected() as graph:
-                place = ModelPlace.named(model) if model else graph.model_place()
-                return graph.ranker(max_age=self.max_age, **self.solver), place
-        ranker = self.open(reading)
-        return ranker, ModelPlace.named(model) if model else ModelPlace.of_file(self.data, ranker.data, reading.sheet)
 
 
 with_ranker_options = with_option_group("options", RankerOptions)

@@ -59,9 +59,9 @@ class Seeds:
 
 def resources_meant(data: "Folksonomy", typed: list[str]) -> list[str]:
     """Names for what was typed as options. A title may stand for its resource there, but never in silence."""
-    from folkgraph.data.lookup import resources_called
+    from folkgraph.data.vocabulary import Vocabulary
 
-    names = resources_called(data, typed)
+    names = list(map(Vocabulary(data.users, data.tags, data.resources, data.titles).resource_called, typed))
     for text, name in zip(typed, names, strict=True):
         if name != text:
             note(f"No resource is named {text!r}, so it was taken as the title of {name!r}.")

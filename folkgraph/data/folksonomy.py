@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
-from html import escape
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -13,12 +11,13 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from folkgraph.data.columns import Column, RowError
-from folkgraph.data.names import Ids, Mask, Names, normalise, normalise_all
+from folkgraph.data.display import SHOWN_ROWS, frame, html_table
+from folkgraph.data.names import Ids, Mask, Names, fingerprint, normalise, normalise_all
 from folkgraph.data.report import ReadReport
 from folkgraph.data.texts import fitted
 from folkgraph.data.times import NO_TIME, Times, parse_times
 from folkgraph.data.triples import Triples
-from folkgraph.errors import FolkGraphError, InputError
+from folkgraph.errors import InputError
 from folkgraph.settings import KINDS, Kind
 
 if TYPE_CHECKING:
@@ -26,7 +25,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _WORTH_THREADS = 50_000
-_SHOWN_ROWS, _SHOWN_CHARACTERS = 10, 80
 
 
 def for_each_kind(work: Callable[[Kind], T], rows: int) -> dict[Kind, T]:
@@ -129,12 +127,6 @@ class Folksonomy:
         return cls(user[0], tag[0], resource[0], *triples, times, titles, keep_case, texts=texts)
 
     @classmethod
-    def of_names(cls, users: Names, tags: Names, resources: Names, keep_case: bool) -> "Folksonomy":
-        """With no assignments, for a process that only looks names up."""
-        none = np.empty(0, np.int32)
-        return cls(users, tags, resources, none, none, none, keep_case=keep_case)
-
-    @classmethod
     def concat(cls, parts: Iterable["Folksonomy"]) -> "Folksonomy":
         """The union. An assignment keeps its earliest time, and a resource its first title and text."""
         parts = list(parts)
@@ -192,10 +184,7 @@ class Folksonomy:
 
     def _repr_html_(self) -> str:
         """The first rows, for a notebook."""
-        first = self._rows(slice(_SHOWN_ROWS))
-        head = "".join(f"<th>{name}</th>" for name in first.column_names)
-        rows = "".join(f"<tr>{''.join(map(_html_cell, row.values()))}</tr>" for row in first.to_pylist())
-        return f"<table><caption>{escape(repr(self)[1:-1])}</caption><tr>{head}</tr>{rows}</table>"
+        return html_table(repr(self)[1:-1], self._rows(slice(SHOWN_ROWS)).to_pydict())
 
     def to_arrow(self) -> pa.Table:
         """A row for each assignment: `user`, `tag`, `resource`, `time` and `title`, and `text` if there is any."""
@@ -203,10 +192,7 @@ class Folksonomy:
 
     def to_pandas(self) -> "pd.DataFrame":
         """The rows of `to_arrow`."""
-        if find_spec("pandas") is None:
-            raise FolkGraphError("to_pandas needs pandas. Run: pip install pandas")
-        frame: pd.DataFrame = self.to_arrow().to_pandas()
-        return frame
+        return frame(self.to_arrow())
 
     def _rows(self, rows: slice) -> pa.Table:
         columns: dict[str, pa.Array] = {kind: self.names(kind).array.take(self.ids(kind)[rows]) for kind in KINDS}
@@ -240,14 +226,18 @@ class Folksonomy:
         starts[1:-1] = (self.user_ids[1:] != self.user_ids[:-1]) | (self.resource_ids[1:] != self.resource_ids[:-1])
         return np.flatnonzero(starts)
 
+    def fingerprint(self) -> str:
+        """Equal for equal sets of assignments, whatever their times, titles and texts."""
+        return fingerprint([self.users, self.tags, self.resources], self.triples.digest())
+
     def posts_of(self, rows: NDArray[np.integer]) -> NDArray[np.intp]:
         """The number of each row's post."""
         return np.searchsorted(self.post_starts, rows, side="right") - 1
 
 
-def _html_cell(value: object) -> str:
-    text = "" if value is None else str(value)
-    return f"<td>{escape(text[:_SHOWN_CHARACTERS])}{'…' * (len(text) > _SHOWN_CHARACTERS)}</td>"
+def _joined_values(parts: Sequence[Folksonomy], values: Sequence[pa.Array | None]) -> pa.Array:
+    blanks = (pa.nulls(len(part.resources), pa.large_string()) for part in parts)
+    return pa.concat_arrays([blank if own is None else own for own, blank in zip(values, blanks, strict=True)])
 
 
 def _for_each_resource(values: pa.Array | None, new_ids: Ids, count: int) -> pa.LargeStringArray | None:

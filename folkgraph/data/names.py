@@ -1,5 +1,6 @@
 """Names: how they are normalised, and how they map to numbers and back."""
 
+import hashlib
 import os
 import unicodedata
 from bisect import bisect_left
@@ -147,3 +148,13 @@ class Names:
             return [str(text[offsets[id_] : offsets[id_ + 1]], "utf-8") for id_ in np.asarray(ids, np.int64).tolist()]
         names: list[str] = self.array.take(np.asarray(ids, np.int64)).to_pylist()
         return names
+
+
+def fingerprint(kinds: Sequence[Names], of_assignments: int) -> str:
+    """Of the users, tags and resources, and of the `Triples.digest` of their assignments."""
+    digest = hashlib.sha256(b"%d " % of_assignments)
+    for offsets, text in (names.buffers for names in kinds):
+        digest.update(np.array(len(offsets) - 1, "<i8").data)
+        digest.update(np.diff(offsets).astype("<i8").data)
+        digest.update(text[offsets[0] :].data)
+    return digest.hexdigest()

@@ -35,10 +35,19 @@ class FileReport:
 
 
 @dataclass(frozen=True)
+class Origin:
+    """The one file, folder or pipe that data was read from. A model belongs to it."""
+
+    path: str | None  # None for a pipe
+    sheet: str | None = None
+
+
+@dataclass(frozen=True)
 class ReadReport:
     files: tuple[FileReport, ...]
     assignments: int  # distinct ones
     gaps: tuple[str, ...] = ()  # a sentence for each page or file that is missing, or was left out
+    origin: Origin | None = None
 
     @property
     def rows(self) -> int:

@@ -1,14 +1,42 @@
 """Names with scores, best first."""
 
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from folkgraph.data.display import Columns, frame, html_table, right_digits
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Scored(NamedTuple):
     name: str
     score: float
+
+
+class Scores(list[Scored]):
+    """A list, best first, that also knows its resources' titles and how far off a score may be."""
+
+    def __init__(
+        self, scored: Iterable[Scored] = (), titles: Mapping[str, str] | None = None, error_bound: float = 0.0
+    ) -> None:
+        super().__init__(scored)
+        self.titles, self.error_bound = titles or {}, error_bound
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """The columns `name`, `score` and `title`."""
+        return frame(self._columns())
+
+    def _repr_html_(self) -> str:
+        columns = {**self._columns(), "score": [right_digits(score, self.error_bound) for _, score in self]}
+        return html_table("", {name: cells for name, cells in columns.items() if name != "title" or self.titles})
+
+    def _columns(self) -> Columns:
+        names = [name for name, _ in self]
+        return {"name": names, "score": [score for _, score in self], "title": list(map(self.titles.get, names))}
 
 
 def best(scores: NDArray[np.floating], k: int) -> NDArray[np.intp]:

@@ -1,7 +1,7 @@
 """Comparing recommenders on held-out posts."""
 
 from folkgraph.evaluation.experiment import evaluate
+from folkgraph.evaluation.recommenders import Recommender
 from folkgraph.evaluation.report import Report
-from folkgraph.methods.protocol import Recommender
 
 __all__ = ["Recommender", "Report", "evaluate"]

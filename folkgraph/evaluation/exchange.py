@@ -6,18 +6,18 @@ from pathlib import Path
 
 import numpy as np
 
+from folkgraph.atomic_files import replacing
 from folkgraph.data import write
-from folkgraph.data.cells import take_ids, take_text
 from folkgraph.data.columns import RowError, quote
-from folkgraph.data.formats import read_table
-from folkgraph.data.layout import ASSIGNMENTS, Purpose
-from folkgraph.data.options import ReadOptions, StrPath
+from folkgraph.data.files.cells import take_ids, take_text
+from folkgraph.data.files.formats import read_table
+from folkgraph.data.files.headers import ASSIGNMENTS, Purpose
+from folkgraph.data.files.options import ReadOptions, StrPath
+from folkgraph.data.files.sources import Workspace, explained
+from folkgraph.data.files.table import Table
+from folkgraph.data.files.tag_lists import split_tags
 from folkgraph.data.posts import to_datetime
-from folkgraph.data.sources import Workspace, explained
-from folkgraph.data.splits import Split
-from folkgraph.data.table import Table
-from folkgraph.data.tag_lists import split_tags
-from folkgraph.data.writing import replacing
+from folkgraph.data.splits import HeldOut
 from folkgraph.errors import InputError
 
 PREDICTIONS = Purpose(
@@ -37,11 +37,11 @@ def training_path(split_path: StrPath) -> Path:
     return path.parent / f"{path.stem}.training.csv"
 
 
-def save_split(split: Split, path: StrPath) -> None:
+def save_split(split: HeldOut, path: StrPath) -> None:
     """The test posts without their tags, as JSON Lines, and the training assignments beside them."""
     times = (time and time.isoformat() for time in map(to_datetime, split.times.tolist()))
-    posts = zip(split.users, split.resources, times, split.titles, strict=True)
-    records = (dict(zip(("user", "resource", "time", "title"), post, strict=True)) for post in posts)
+    posts = zip(split.users, split.resources, times, split.titles, split.texts, strict=True)
+    records = (dict(zip(("user", "resource", "time", "title", "text"), post, strict=True)) for post in posts)
     write_text(path, "".join(json.dumps(record) + "\n" for record in records))
     write(split.training, training_path(path))
 
@@ -54,7 +54,7 @@ def write_text(path: StrPath, text: str) -> None:
         raise InputError(f"{path}: cannot be written ({error.strerror or error}). Choose another place.") from None
 
 
-def read_predictions(path: StrPath, split: Split) -> list[list[str] | None]:
+def read_predictions(path: StrPath, split: HeldOut) -> list[list[str] | None]:
     """A list for each test post, or None where the file has none."""
     place_of = {post: place for place, post in enumerate(zip(split.users, split.resources, strict=True))}
     lists: list[list[str] | None] = [None] * len(split)

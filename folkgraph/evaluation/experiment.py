@@ -3,93 +3,101 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from folkgraph.cluster import keeping
-from folkgraph.data import Folksonomy, read_queries, splits
-from folkgraph.data.options import StrPath
-from folkgraph.data.splits import Split
+from folkgraph.data import Folksonomy, Readable, as_folksonomy, read_queries, splits
+from folkgraph.data.files.options import StrPath
+from folkgraph.data.splits import HeldOut
 from folkgraph.errors import InputError
 from folkgraph.evaluation import exchange
-from folkgraph.evaluation.contestants import Methods, Outcome, compete, contestants, default_methods, free_name
-from folkgraph.evaluation.metrics import Bootstrap, intervals, measure, named, with_f1
+from folkgraph.evaluation.metrics import Bootstrap, by_threshold, intervals, measure, named, with_f1
+from folkgraph.evaluation.recommenders import Methods, Outcome, Training, Trial, by_label, free_name, installed_methods
 from folkgraph.evaluation.report import Figures, Report
-from folkgraph.methods.catalogue import method_called
-from folkgraph.methods.names import DEFAULT, METHODS
+from folkgraph.methods.catalogue import DEFAULT, METHODS
+from folkgraph.methods.folkrank import FolkRank
+from folkgraph.methods.learned.places import ModelPlace
 from folkgraph.progress import Progress, silent
-from folkgraph.ranking import FolkRank, Query
-from folkgraph.settings import DAMPING
+from folkgraph.ranking.queries import Query
+from folkgraph.ranking.tables import Tables
+from folkgraph.settings import DAMPING, Split
 
-HeldOut = StrPath | Iterable[tuple[str | int, str | int]]
+if TYPE_CHECKING:
+    from distributed import Client
+
+GivenPosts = StrPath | Iterable[tuple[str | int, str | int]]
 
 
 def evaluate(
-    data: Folksonomy,
+    data: Folksonomy | Readable,
     methods: Methods | None = None,
     *,
-    split: str | None = None,
-    held_out: HeldOut | None = None,
+    split: Split | None = None,
+    held_out: GivenPosts | None = None,
     core: int = 1,
     seed: int = 0,
     repeats: int = 1,
+    text: bool = True,
+    embed: bool = False,
+    encoder: StrPath | None = None,
     predictions: StrPath | Iterable[StrPath] = (),
     save_split: StrPath | None = None,
     damping: float = DAMPING,
-    client: Any = None,
+    client: "Client | None" = None,
     progress: Progress = silent,
 ) -> Report:
-    """Hide one post of each user, or the `held_out` ones, and measure how well each method finds their tags.
+    """Hide some posts, or the `held_out` ones, and measure how well each method finds their tags.
 
-    `methods` are names or `Recommender`s; by default, all that are installed. `split` is `latest` or `random`; by
-    default, `latest` where the data has times. `predictions` are files with the lists of other programs.
+    `methods` are names, rankers or other `Recommender`s; by default, all that are installed. `split` is `latest` or
+    `random`, for one post of each user, or `time`, for the latest tenth of all posts. Without `text`, methods are not
+    told a post's title and text. `embed` and `encoder` are as in `train`. `predictions` are other programs' lists.
     """
     files = [predictions] if isinstance(predictions, str | os.PathLike) else list(predictions)
-    _check(data, split, held_out is not None, seed, repeats, bool(files or save_split))
-    split = "held-out" if held_out is not None else split or ("random" if data.times is None else "latest")
-    listed = contestants(default_methods() if methods is None else methods, latest=split != "random", seed=int(seed))
-    if not (listed or files):
+    _check(data := as_folksonomy(data), split, held_out is not None, seed, repeats, bool(files or save_split))
+    base = FolkRank(damping=damping, model=ModelPlace.of_data(data), progress=progress)
+    methods, notes = installed_methods() if methods is None else (methods, [])
+    if not ((listed := by_label(methods, base)) or files):
         raise InputError("There is nothing to evaluate. Name at least one method.")
     data, outcomes = splits.core(data, core), defaultdict[str, Outcome](Outcome)
+    split = None if held_out is not None else split or splits.default_split(data)
     users, known = [], []
     for part in _splits(data, split, held_out, core, range(seed, seed + repeats)):
+        part = part if text else replace(part, titles=[None] * len(part), texts=[None] * len(part))
         for file in files:
             outcomes[free_name(Path(file).stem, [*METHODS, *listed, *outcomes])] = _predicted(file, part)
         if save_split:
             exchange.save_split(part, save_split)
-        ranker = FolkRank(part.training, damping)
-        ranker.recommend_many([(part.users[0], None)] * 2)  # so that no method's time includes loading the kernels
+        tables = Tables(part.training)
+        base.sharing(tables).recommend_many([Query(*part.queries[0])] * 2)  # no method's time includes what all share
         with keeping(client) as workers:
-            for name, method in ({DEFAULT: method_called(DEFAULT)} | listed).items():
-                compete(name, method, part, ranker, outcomes[name], workers, progress)
+            trial = Trial(part, tables, Training(split, int(seed), embed, encoder), workers, progress)
+            for name, method in ({DEFAULT: base} | listed).items():
+                trial.run(name, method, outcomes[name])
         users += part.users
         known.append(part.training.resources.find_all(part.resources) >= 0)
     is_known = np.concatenate(known)
-    figures = _figures(outcomes, is_known, Bootstrap(users, seed))
+    # With few users, their posts are all that can be resampled.
+    groups = users if len(set(users)) >= splits.ENOUGH_USERS else list(map(str, range(len(users))))
+    figures = _figures(outcomes, is_known, Bootstrap(groups, seed))
     if DEFAULT not in listed:  # it ran only for the differences
         del figures[DEFAULT]
-    settings = {
-        "split": split,
-        "core": int(core),
-        "seed": int(seed),
-        "repeats": int(repeats),
-        "damping": ranker.damping,
-    }
-    settings |= _sizes(data) | {"test_posts": len(users), "test_posts_on_new_resources": int((~is_known).sum())}
-    return Report(figures, settings, [note for outcome in outcomes.values() for note in outcome.notes])
+    settings = {"split": split or "held-out", "core": int(core), "seed": int(seed), "repeats": int(repeats)}
+    settings |= {"damping": base.damping, **_sizes(data), "test_posts": len(users)}
+    settings["test_posts_on_new_resources"] = int((~is_known).sum())
+    return Report(figures, settings, [*(note for outcome in outcomes.values() for note in outcome.notes), *notes])
 
 
 def _check(data: Folksonomy, split: str | None, is_given: bool, seed: int, repeats: int, exchanges: bool) -> None:
-    if not isinstance(data, Folksonomy):
-        raise InputError(f"evaluate takes a Folksonomy, not {type(data).__name__}. Make one with folkgraph.read().")
     if not len(data):
         raise InputError("There are no assignments to evaluate on. Give a file that has some.")
-    if split not in (None, "latest", "random"):
-        raise InputError(f"There is no split {split!r}. Choose latest or random.")
+    if split not in (None, *get_args(Split)):
+        raise InputError(f"There is no split {split!r}. Choose latest, random or time.")
     for name, value, least in (("seed", seed, 0), ("number of repeats", repeats, 1)):
         if not (isinstance(value, Integral) and value >= least):
             raise InputError(f"The {name} must be a whole number from {least} up, not {value!r}.")
@@ -99,10 +107,13 @@ def _check(data: Folksonomy, split: str | None, is_given: bool, seed: int, repea
         raise InputError("A saved split and predictions are for one split. In place of --repeats, run each --seed.")
 
 
-def _splits(data: Folksonomy, split: str, held_out: HeldOut | None, core: int, seeds: range) -> Iterator[Split]:
+def _splits(
+    data: Folksonomy, split: Split | None, held_out: GivenPosts | None, core: int, seeds: range
+) -> Iterator[HeldOut]:
     within = "the data" if core == 1 else f"the core at level {core}"
     if held_out is None:
-        yield from (splits.leave_one_out(data, latest=split == "latest", seed=seed) for seed in seeds)
+        assert split is not None
+        yield from (splits.hold_out(data, split, seed=seed) for seed in seeds)
     elif isinstance(held_out, str | os.PathLike):
         pairs = [pair for pair in read_queries(held_out).pairs if any(pair)]
         yield splits.given_posts(data, pairs, source=str(held_out), within=within)
@@ -111,7 +122,7 @@ def _splits(data: Folksonomy, split: str, held_out: HeldOut | None, core: int, s
         yield splits.given_posts(data, pairs, source="held_out", within=within)
 
 
-def _predicted(file: StrPath, split: Split) -> Outcome:
+def _predicted(file: StrPath, split: HeldOut) -> Outcome:
     lists = exchange.read_predictions(file, split)
     missing = lists.count(None)
     notes = [f"{file} has no list for {missing:,} of {len(split):,} test posts, which count as misses."] * bool(missing)
@@ -147,6 +158,7 @@ def _figures(outcomes: dict[str, Outcome], known: NDArray[np.bool_], bootstrap: 
             },
             "known_resources": among(name, known),
             "new_resources": among(name, ~known),
+            "thresholds": by_threshold(np.sum(outcome.thresholds, axis=0)) if outcome.thresholds else None,
             "seconds": outcome.fit_seconds + outcome.recommend_seconds if outcome.is_timed else None,
             "fit_seconds": outcome.fit_seconds if outcome.is_timed else None,
         }

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from folkgraph.methods.quality import harmonic_mean
+from folkgraph.data.scored import Scored
 
 Floats = NDArray[np.float64]
 
 LONGEST = 10
 KS = range(1, LONGEST + 1)
 METRICS = (*(f"{name}@{k}" for name in ("f1", "precision", "recall") for k in KS), "map", "mrr", "ndcg")
+THRESHOLDS = tuple(step / 10 for step in range(1, 10))
 RESAMPLES = 1000
 MOST_GROUPS = 5000  # more users than this are resampled in random groups, which bounds the cost
 
@@ -37,7 +38,28 @@ def measure(lists: Sequence[Sequence[str]], truths: Sequence[Sequence[str]]) -> 
 
 def with_f1(means: Floats) -> Floats:
     """From means of `measure`'s columns to `METRICS`."""
-    return np.concatenate([harmonic_mean(means[..., :LONGEST], means[..., LONGEST : 2 * LONGEST]), means], axis=-1)
+    precision, recall = means[..., :LONGEST], means[..., LONGEST : 2 * LONGEST]
+    f1 = 2 * precision * recall / np.maximum(precision + recall, np.finfo(float).tiny)
+    return np.concatenate([f1, means], axis=-1)
+
+
+def above_thresholds(lists: Sequence[Sequence[Scored]], truths: Sequence[Sequence[str]]) -> Floats:
+    """A row for each of `THRESHOLDS`: the tags listed at that score or more, the right ones, and all posts' tags."""
+    listed = [(score, tag in truth) for tags, truth in zip(lists, truths, strict=True) for tag, score in tags]
+    scores, is_right = np.array(listed).reshape(-1, 2).T
+    return np.array([((scores >= at).sum(), is_right[scores >= at].sum(), sum(map(len, truths))) for at in THRESHOLDS])
+
+
+def by_threshold(counts: Floats) -> list[dict[str, float | None]]:
+    return [
+        {
+            "min_score": at,
+            "tags": int(listed),
+            "precision": right / listed if listed else None,
+            "recall": right / wanted,
+        }
+        for at, (listed, right, wanted) in zip(THRESHOLDS, counts.tolist(), strict=True)
+    ]
 
 
 def named(values: Floats) -> dict[str, float]:

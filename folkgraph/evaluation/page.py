@@ -1,13 +1,12 @@
-"""A report as one HTML page, and its plot as SVG."""
+"""The parts of an HTML page that needs no other file: paragraphs, tables, and plots as SVG."""
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 from itertools import cycle
 
-from folkgraph.evaluation.metrics import KS
-from folkgraph.evaluation.report import HEADER, Report
+Curves = Mapping[str, Sequence[tuple[float, float]]]
 
 _COLOURS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#222222", "#e69f00", "#56b4e9")  # safe for colour blindness
 _DASHES = ("none", "6 3", "2 3")
@@ -23,52 +22,35 @@ svg { max-width: 100%; height: auto }
 """
 
 
-def page(report: Report) -> str:
-    by_k = ([name, *(f"{report.methods[name][f'f1@{k}']:.3f}" for k in KS)] for name in report.ranked())
-    settings = [
-        [key.replace("_", " "), f"{value:,}" if type(value) is int and key != "seed" else str(value)]
-        for key, value in report.settings.items()
-        if value is not None
-    ]
+def page(title: str, parts: Iterable[str]) -> str:
+    body = "\n".join(parts)
     return f"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Tag recommenders compared</title>
+<title>{escape(title)}</title>
 <link rel="icon" href="data:,">
 <style>{_STYLE}</style>
-<h1>Tag recommenders compared</h1>
-{_table(HEADER, report.rows())}
-{"".join(map(_paragraph, (report.legend(), *report.notes)))}
-<p>Intervals come from resampling users. A difference whose interval spans 0 may be chance.</p>
-<h2>Recall against precision</h2>
-{plot(report)}
-<h2>F1 by the length of the list</h2>
-{_table(["method", *(f"k = {k}" for k in KS)], by_k)}
-<h2>Settings</h2>
-{_table(["setting", "value"], settings)}
+<h1>{escape(title)}</h1>
+{body}
 </html>
 """
 
 
-def _paragraph(text: str) -> str:
+def paragraph(text: str) -> str:
     return "<p>" + re.sub(r"`(\w+)`", r"<b>\1</b>", escape(text)) + "</p>"
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     lines = ["".join(f"<th>{escape(cell)}</th>" for cell in header)]
     lines += ["".join(f"<td>{escape(cell)}</td>" for cell in row) for row in rows]
     return "<div><table>\n" + "".join(f"<tr>{line}</tr>\n" for line in lines) + "</table></div>"
 
 
-def plot(report: Report) -> str:
-    """A line for each method, with a point for each k."""
-    curves = {
-        name: [(report.methods[name][f"recall@{k}"], report.methods[name][f"precision@{k}"]) for k in KS]
-        for name in report.ranked()
-    }
+def plot(curves: Curves, across: str, up: str) -> str:
+    """A line for each name, over two labelled axes that start at 0."""
     ticks = [_ticks(max(point[axis] for curve in curves.values() for point in curve)) for axis in (0, 1)]
-    parts = list(_axes(*ticks))
+    parts = list(_axes(ticks[0], ticks[1], across, up))
     styles = cycle([(colour, dashes) for dashes in _DASHES for colour in _COLOURS])
     for place, ((name, curve), (colour, dashes)) in enumerate(zip(curves.items(), styles, strict=False)):
         points = [(_LEFT + _WIDTH * x / ticks[0][-1], _TOP + _HEIGHT * (1 - y / ticks[1][-1])) for x, y in curve]
@@ -83,7 +65,7 @@ def plot(report: Report) -> str:
     width, height = _LEFT + _WIDTH + _LEGEND, _TOP + max(_HEIGHT + 50, 22 * len(curves) + 10)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
-        'font-family="sans-serif" font-size="13" fill="#222" role="img" aria-label="Recall against precision">\n'
+        f'font-family="sans-serif" font-size="13" fill="#222" role="img" aria-label="{up} against {across}">\n'
         '<rect width="100%" height="100%" fill="#fff"/>\n' + "\n".join(parts) + "\n</svg>\n"
     )
 
@@ -93,16 +75,15 @@ def _ticks(highest: float) -> list[float]:
     return [step * number for number in range(max(1, math.ceil(highest / step)) + 1)]
 
 
-def _axes(recalls: list[float], precisions: list[float]) -> Iterator[str]:
+def _axes(xs: list[float], ys: list[float], across: str, up: str) -> Iterator[str]:
     bottom = _TOP + _HEIGHT
-    for recall in recalls:
-        x = _LEFT + _WIDTH * recall / recalls[-1]
+    for value in xs:
+        x = _LEFT + _WIDTH * value / xs[-1]
         yield f'<path d="M{x:.1f},{_TOP} V{bottom}" stroke="#e3e3e3"/>'
-        yield f'<text x="{x:.1f}" y="{bottom + 18}" text-anchor="middle">{recall:g}</text>'
-    for precision in precisions:
-        y = bottom - _HEIGHT * precision / precisions[-1]
+        yield f'<text x="{x:.1f}" y="{bottom + 18}" text-anchor="middle">{value:g}</text>'
+    for value in ys:
+        y = bottom - _HEIGHT * value / ys[-1]
         yield f'<path d="M{_LEFT},{y:.1f} h{_WIDTH}" stroke="#e3e3e3"/>'
-        yield f'<text x="{_LEFT - 6}" y="{y + 4:.1f}" text-anchor="end">{precision:g}</text>'
-    label = "Recall (each line runs from k = 1 on the left to k = 10)"
-    yield f'<text x="{_LEFT + _WIDTH // 2}" y="{bottom + 40}" text-anchor="middle">{label}</text>'
-    yield f'<text transform="translate(16,{_TOP + _HEIGHT // 2}) rotate(-90)" text-anchor="middle">Precision</text>'
+        yield f'<text x="{_LEFT - 6}" y="{y + 4:.1f}" text-anchor="end">{value:g}</text>'
+    yield f'<text x="{_LEFT + _WIDTH // 2}" y="{bottom + 40}" text-anchor="middle">{across}</text>'
+    yield f'<text transform="translate(16,{_TOP + _HEIGHT // 2}) rotate(-90)" text-anchor="middle">{up}</text>'

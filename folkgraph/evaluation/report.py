@@ -1,9 +1,16 @@
 """What an evaluation found."""
 
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from folkgraph.data.options import StrPath
+from folkgraph.data.display import frame
+from folkgraph.data.files.options import StrPath
+from folkgraph.evaluation.exchange import write_text
+from folkgraph.evaluation.metrics import KS, METRICS
+from folkgraph.evaluation.page import page, paragraph, plot, table
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Figures = dict[str, Any]
 
@@ -23,7 +30,7 @@ HEADER = (
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Report:
     """`methods["folkrank"]["f1@5"]` is one figure. The fields are the keys of the command's JSON."""
 
@@ -53,12 +60,59 @@ class Report:
             f"and `new` on the other {new:,}."
         )
 
+    def to_pandas(self) -> "pd.DataFrame":
+        """A row for each method, best first, with its `method`, every measure and its `seconds`."""
+        columns = {key: [self.methods[name][key] for name in self.ranked()] for key in (*METRICS, "seconds")}
+        return frame({"method": self.ranked(), **columns})
+
+    def __repr__(self) -> str:
+        figures = ", ".join(f"{name} {self.methods[name]['f1@5']:.3f}" for name in self.ranked())
+        return f"<Report on {self.settings['test_posts']:,} test posts; F1@5: {figures}>"
+
+    def _repr_html_(self) -> str:
+        return table(HEADER, self.rows()) + "".join(map(paragraph, (self.legend(), *self.notes)))
+
+    def plot(self) -> str:
+        """Recall against precision, as SVG."""
+        curves = {
+            name: [(self.methods[name][f"recall@{k}"], self.methods[name][f"precision@{k}"]) for k in KS]
+            for name in self.ranked()
+        }
+        return plot(curves, "Recall (each line runs from k = 1 on the left to k = 10)", "Precision")
+
     def save_html(self, path: StrPath) -> None:
         """One page that needs no other file and no network."""
-        from folkgraph.evaluation.exchange import write_text
-        from folkgraph.evaluation.page import page
+        by_k = ([name, *(f"{self.methods[name][f'f1@{k}']:.3f}" for k in KS)] for name in self.ranked())
+        settings = [
+            [key.replace("_", " "), f"{value:,}" if type(value) is int and key != "seed" else str(value)]
+            for key, value in self.settings.items()
+            if value is not None
+        ]
+        parts = [
+            self._repr_html_(),
+            paragraph("Intervals come from resampling. A difference whose interval spans 0 may be chance."),
+            f"<h2>Recall against precision</h2>{self.plot()}",
+            self._thresholds(),
+            f"<h2>F1 by the length of the list</h2>{table(['method', *(f'k = {k}' for k in KS)], by_k)}",
+            f"<h2>Settings</h2>{table(['setting', 'value'], settings)}",
+        ]
+        write_text(path, page("Tag recommenders compared", parts))
 
-        write_text(path, page(self))
+    def _thresholds(self) -> str:
+        curves = {
+            f"{name}: {measure}": points
+            for name in self.ranked()
+            for measure in ("precision", "recall")
+            if (
+                points := [
+                    (row["min_score"], row[measure]) for row in self.methods[name]["thresholds"] or () if row["tags"]
+                ]
+            )
+        }
+        if not curves:
+            return ""
+        legend = "Precision is the share of the kept tags that are right, and recall the share of the right ones kept."
+        return f"<h2>Precision against the threshold</h2>{paragraph(legend)}{plot(curves, 'Least score', 'Share')}"
 
 
 def _row(name: str, figures: Figures) -> list[str]:

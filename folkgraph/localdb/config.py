@@ -7,7 +7,7 @@ from pathlib import Path
 
 import psutil
 
-from folkgraph.files import replacing
+from folkgraph.atomic_files import replacing
 from folkgraph.localdb.releases import Release
 
 USERNAME = "neo4j"

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 
 import platformdirs
 
+from folkgraph.atomic_files import replacing
 from folkgraph.errors import ServerError
-from folkgraph.files import replacing
 from folkgraph.localdb.processes import locked
 from folkgraph.progress import Progress, silent
 

@@ -1,34 +1,42 @@
-"""Every built-in method, by name."""
+"""Every built-in method, by name. It imports little, because `--help` shows the names."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any, Self
+from typing import TYPE_CHECKING
 
-from folkgraph.methods.baselines import Baseline
-from folkgraph.methods.names import LEARNED, VARIANT_OF, check_method
-from folkgraph.methods.protocol import Method
-from folkgraph.ranking import FolkRank, Query, Recommendation
+from folkgraph.errors import InputError
 
+if TYPE_CHECKING:
+    from folkgraph.methods.folkrank import FolkRank
+    from folkgraph.settings import Variant
 
-class Solved(Method):
-    """FolkRank and its variants. As published, they take no seeds from a title; `titles` adds those."""
-
-    def __init__(self, name: str, titles: bool = False) -> None:
-        super().__init__(name)
-        self.titles = titles
-
-    def use(self, ranker: FolkRank) -> Self:
-        return super().use(ranker.using(VARIANT_OF[self.name] or ranker.variant))
-
-    def _answer(self, queries: Iterable[Any], k: int, fast: bool, client: Any) -> Iterator[Recommendation]:
-        asked = iter(queries) if self.titles else (Query(*Query.of(query)[:3]) for query in queries)
-        return iter(self.ranker.recommend_many(asked, k, fast=fast, client=client))
+DEFAULT = "folkrank"
+LEARNED = "learned"
+# The methods that are one solve on the graph. None stands for the ranker's own variant.
+VARIANT_OF: "dict[str, Variant | None]" = {
+    DEFAULT: None,
+    "folkrank-per-kind": "per-kind",
+    "folkrank-degree": "degree",
+    "adapted-pagerank": "adapted-pagerank",
+}
+METHODS = (*VARIANT_OF, "popular", "popular-user", "popular-resource", "mix", "cf", "bll", LEARNED)
+USING_TIMES = ("bll", LEARNED)
 
 
-def method_called(name: str, *, titles: bool = False) -> Method:
-    """One that has no data yet."""
-    check_method(name)
-    if name == LEARNED:
-        from folkgraph.methods.learned import Learned
+def check_method(method: str) -> None:
+    if method not in METHODS:
+        raise InputError(f"There is no method {method!r}. Choose one of: {', '.join(METHODS)}.")
 
-        return Learned()
-    return Solved(name, titles) if name in VARIANT_OF else Baseline(name)
+
+def check_solves(method: str, *, fast: bool, explain: bool) -> None:
+    """The options that only a solve on the graph has."""
+    check_method(method)
+    if fast and explain:
+        raise InputError("An explanation takes exact solves, so it cannot be combined with the fast method.")
+    if (fast or explain) and method not in VARIANT_OF:
+        raise InputError(f"{'`fast`' if fast else '`explain`'} goes only with the methods {', '.join(VARIANT_OF)}.")
+
+
+def method_called(name: str) -> "FolkRank":
+    """A ranker that recommends by this method, once `fit` has given it data."""
+    from folkgraph.methods.folkrank import FolkRank
+
+    return FolkRank(method=name)

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from folkgraph.data import Folksonomy
 from folkgraph.data.scored import best
-from folkgraph.ranking.adjacency import Adjacency
-from folkgraph.ranking.kernels.lanes import Floats
-from folkgraph.ranking.preference import Preference
-from folkgraph.ranking.solver import spread
-from folkgraph.ranking.system import System
+from folkgraph.ranking.solver.iteration import solve
+from folkgraph.ranking.solver.kernels.lanes import Floats
+from folkgraph.ranking.solver.system import Preference
+from folkgraph.ranking.tables import Tables
 from folkgraph.settings import KINDS, Kind
+from folkgraph.text.index import Match
+from folkgraph.text.reasons import TextReason, text_reasons
 
 NEIGHBOURS = 5
 
@@ -30,30 +30,35 @@ class Explanation:
 
     name: str
     score: float
-    shares: dict[str, float]  # by kind of seed, and "baseline" for what is there with no seed
+    shares: dict[str, float]  # by kind of seed, "text", and "baseline" for what is there with no seed
     neighbours: tuple[Contribution, ...]  # those that gave the most
     other_neighbours: float
     preference: float  # what the node gets directly, as a seed or for not being one
+    text: TextReason | None = None  # for a tag, where a title, an address or a text counted
 
 
 class Explainer:
     """Reads off x = d W D⁻¹ x + (1 − d) p, for an x that is solved for one part of p at a time."""
 
     def __init__(
-        self, data: Folksonomy, system: System, adjacency: Adjacency, parts: Mapping[str, Preference], tolerance: float
+        self, tables: Tables, damping: float, tolerance: float, parts: Mapping[str, Preference], match: Match | None
     ) -> None:
-        self._data, self._system, self._adjacency, self._parts = data, system, adjacency, parts
-        solutions = {name: spread(system, part, tolerance=tolerance / len(parts)) for name, part in parts.items()}
+        system, adjacency = tables.system(damping), tables.solver(damping).adjacency
+        self._tables, self._system, self._adjacency, self._parts, self._match = tables, system, adjacency, parts, match
+        solutions = {name: solve(system, part, tolerance=tolerance / len(parts)) for name, part in parts.items()}
         self._shares = {name: solution.weights for name, solution in solutions.items()}
         self.error_bound = sum(solution.error_bound for solution in solutions.values())
         weights: Floats = np.sum(list(self._shares.values()), axis=0)
         self._passed_on = np.empty(len(weights))  # along an edge of weight 1, in the adjacency's numbering
         self._passed_on[adjacency.index_of] = system.damping * weights / system.layout.degrees
 
-    def explain(self, kind: Kind, ids: Sequence[int], neighbours: int) -> list[Explanation]:
-        return [self._explain(kind, id_, neighbours) for id_ in ids]
+    def explain(self, kind: Kind, ids: list[int], neighbours: int) -> list[Explanation]:
+        reasons: Sequence[TextReason | None] = [None] * len(ids)
+        if kind == "tag" and self._match:
+            reasons = text_reasons(self._tables.text, self._tables.vocabulary, self._match, ids)
+        return [self._explain(kind, id_, neighbours, reason) for id_, reason in zip(ids, reasons, strict=True)]
 
-    def _explain(self, kind: Kind, id_: int, count: int) -> Explanation:
+    def _explain(self, kind: Kind, id_: int, count: int, reason: TextReason | None) -> Explanation:
         node = self._system.layout.node(kind, id_)
         shares = {name: float(weights[node]) for name, weights in self._shares.items()}
         score = sum(shares.values())
@@ -65,11 +70,11 @@ class Explainer:
         )
         # The remainder also holds the solver's residual, which is within the tolerance.
         others = score - preference - sum(neighbour.score for neighbour in listed)
-        return Explanation(self._data.names(kind)[id_], score, shares, listed, others, preference)
+        return Explanation(self._tables.data.names(kind)[id_], score, shares, listed, others, preference, reason)
 
     def _contribution(self, index: int, score: float) -> Contribution:
         for kind in KINDS:
-            if index < len(self._data.names(kind)):
+            if index < len(self._tables.data.names(kind)):
                 break
-            index -= len(self._data.names(kind))
-        return Contribution(kind, self._data.names(kind)[index], score)
+            index -= len(self._tables.data.names(kind))
+        return Contribution(kind, self._tables.data.names(kind)[index], score)

@@ -1,18 +1,27 @@
-"""From the names in a request to the nodes that it prefers."""
+"""Seeds, from names and from text, and the preference vector that each variant makes of them."""
 
-import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from datetime import datetime
-from numbers import Integral
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
-from folkgraph.data import Folksonomy, normalise
-from folkgraph.data.lookup import unknown_name
-from folkgraph.errors import InputError
-from folkgraph.settings import Kind, check_weight
+import numpy as np
 
-Name = str | int
+from folkgraph.data.names import Ids
+from folkgraph.data.scored import best
+from folkgraph.data.vocabulary import Name, Vocabulary, listed
+from folkgraph.ranking.queries import ABSENT, Post
+from folkgraph.ranking.solver.layout import Layout
+from folkgraph.ranking.solver.system import Preference
+from folkgraph.settings import KINDS, Kind, Variant, check_weight
+from folkgraph.text import evidence
+from folkgraph.text.index import Match
+from folkgraph.text.vectors import Weights
+
 Weighted = Mapping[str, float] | Mapping[int, float] | Iterable[Name] | Name | None
+
+BASELINE, TEXT = "baseline", "text"
+TAG_SEEDS, RESOURCE_SEEDS = 20, 20  # the most that a text gives
+# Where a text stands for the resource, it weighs 1, and the other kinds this much whatever their sizes.
+BESIDE_TEXT: dict[Kind, float] = {"user": 0.12, "tag": 0.3}
 
 
 class Seed(NamedTuple):
@@ -21,102 +30,97 @@ class Seed(NamedTuple):
     weight: float = 1.0
 
 
-class Query(NamedTuple):
-    """A post that wants tags. Any part may be missing, or unknown to the graph."""
-
-    user: Name | None = None
-    resource: Name | None = None
-    tags: Sequence[str] = ()  # typed so far
-    title: str | None = None
-    time: datetime | None = None  # for the methods that weigh recency; FolkRank does not
-
-    @classmethod
-    def of(cls, parts: Any) -> "Query":
-        if isinstance(parts, Query):
-            return parts
-        if isinstance(parts, str | Mapping) or not (
-            isinstance(parts, Collection) and 2 <= len(parts) <= len(cls._fields)
-        ):
-            raise InputError(f"Each query is a pair (user, resource) or a Query, not {parts!r}.")
-        return cls(*parts)
+def named_seeds(vocabulary: Vocabulary, given: Mapping[Kind, Weighted]) -> tuple[Seed, ...]:
+    """Every name must be known. Two spellings of one name add their weights."""
+    weights: dict[tuple[Kind, int], float] = {}
+    for kind, names in given.items():
+        for name, weight in names.items() if isinstance(names, Mapping) else [(name, 1.0) for name in listed(names)]:
+            check_weight(name, weight)
+            node = kind, vocabulary.require(kind, name)
+            weights[node] = weights.get(node, 0) + float(weight) if isinstance(names, Mapping) else 1.0
+    return tuple(Seed(*node, weight) for node, weight in weights.items())
 
 
-class Unknown(NamedTuple):
-    kind: Kind
-    name: str
+def post_seeds(post: Post) -> tuple[Seed, ...]:
+    seeds = Seed("user", post.user), Seed("resource", post.resource), *(Seed("tag", tag) for tag in post.typed)
+    return tuple(seed for seed in seeds if seed.id != ABSENT)
 
 
-class Resolved(NamedTuple):
-    seeds: tuple[Seed, ...]
-    typed: tuple[int, ...]  # the ids of the known tags among those typed so far
-    unknown: tuple[Unknown, ...]
+def tag_weights(match: Match, *, search: bool = False) -> Weights:
+    """One number for each of a match's tags. Whoever names a tag in a `search` means it, more than a title does."""
+    table = match.evidence
+    lift, certainty = table[:, evidence.LIFT] ** 2, table[:, evidence.CERTAINTY]
+    mention = table[:, evidence.TITLE_MENTION : evidence.TEXT_MENTION + 1].max(axis=1)
+    weights: Weights = (
+        table[:, evidence.VOTE]
+        + lift * (0.6 / (lift.sum() + 0.01))
+        + certainty * (0.5 / (certainty.sum() + 0.05))
+        + 0.15 * (mention + table[:, evidence.TITLE_MENTION] + table[:, evidence.HOST_SHARE])
+    )
+    return weights + 10 * table[:, evidence.TITLE_SHARE] * np.sqrt(mention) if search else weights
 
 
-class Resolver:
-    def __init__(self, data: Folksonomy, aliases: Mapping[str, str]) -> None:
-        self.data, self.aliases = data, aliases
+def text_seeds(match: Match | None, *, search: bool = False) -> tuple[Seed, ...]:
+    """The tags that a text points to. A `search` also starts from the resources that are like it."""
+    if match is None:
+        return ()
 
-    def find(self, kind: Kind, name: Name) -> int | None:
-        """The id of a name as it was typed. A merged tag leads to the tag that took it in."""
-        if not isinstance(name, str | Integral):
-            raise InputError(f"A {kind}'s name is text or a whole number, not {name!r}.")
-        normal = normalise(str(name), kind, keep_case=self.data.keep_case)
-        return self.data.names(kind).find(self.aliases.get(normal, normal) if kind == "tag" else normal)
+    def strongest(kind: Kind, ids: Ids, weights: Weights, count: int, total: float) -> list[Seed]:
+        chosen = best(np.where(weights > 0, weights, -np.inf), count)
+        scaled = weights[chosen] * (total / (float(weights[chosen].sum()) or 1))
+        return [Seed(kind, *seed) for seed in zip(ids[chosen].tolist(), scaled.tolist(), strict=True)]
 
-    def require(self, kind: Kind, name: Name) -> int:
-        if (id_ := self.find(kind, name)) is None:
-            raise unknown_name(self.data, kind, str(name))
-        return id_
-
-    def topic(self, given: Mapping[Kind, Weighted], title: str | None) -> tuple[Seed, ...]:
-        """Every name must be known. Two spellings of one name add their weights."""
-        weights: dict[tuple[Kind, int], float] = {}
-        for kind, names in given.items():
-            for name, weight in _weighted(names):
-                check_weight(name, weight)
-                node = kind, self.require(kind, name)
-                weights[node] = weights.get(node, 0) + float(weight) if isinstance(names, Mapping) else 1.0
-        for id_ in self._title_tags(title):
-            weights.setdefault(("tag", id_), 1.0)
-        if not weights:
-            cause = f"No word of the title {title!r} is a known tag" if title else "There are no seeds"
-            raise InputError(f"{cause}. A topic needs at least one tag, user or resource.")
-        return tuple(Seed(*node, weight) for node, weight in weights.items())
-
-    def query(self, query: Query) -> Resolved:
-        """What is unknown is left out."""
-        names: list[tuple[Kind, Name | None]] = [("user", query.user), ("resource", query.resource)]
-        names += [("tag", name) for name in listed(query.tags)]
-        seeds, unknown = [], []
-        for kind, name in names:
-            if name is None or name == "":
-                continue
-            if (id_ := self.find(kind, name)) is None:
-                unknown.append(Unknown(kind, str(name)))
-            else:
-                seeds.append(Seed(kind, id_))
-        typed = tuple(seed.id for seed in seeds if seed.kind == "tag")
-        seeds += [Seed("tag", id_) for id_ in self._title_tags(query.title)]
-        return Resolved(tuple(dict.fromkeys(seeds)), typed, tuple(unknown))
-
-    def _title_tags(self, title: str | None) -> list[int]:
-        found = []
-        for word in title.split() if title else ():
-            # As written (c++), without the punctuation around it (node.js), or else in parts (jazz/funk).
-            bare = word.strip("\"'“”‘’«»()[]{}<>.,;:!?…")
-            for spellings in ([word], [bare], [bare.lower()], re.findall(r"\w+[+#]*", word)):
-                if ids := [id_ for spelling in spellings if (id_ := self.find("tag", spelling)) is not None]:
-                    found += ids
-                    break
-        return found
+    seeds = strongest("tag", match.tags, tag_weights(match, search=search), TAG_SEEDS, 1)
+    if search and len(cosines := match.similar.cosines):
+        seeds += strongest("resource", match.similar.resources, cosines**3, RESOURCE_SEEDS, float(cosines[0]) / 2)
+    return tuple(seeds)
 
 
-def listed(names: Iterable[Name] | Name | None) -> list[Name]:
-    """One name counts as a list of one, and not as its letters."""
-    if names is None:
-        return []
-    return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+def preference_parts(
+    layout: Layout, seeds: Sequence[Seed], variant: Variant, from_text: Sequence[Seed] = ()
+) -> dict[str, Preference]:
+    """A differential for each seeded kind and for the `TEXT`, and what the variant keeps of the global ranking.
+
+    A text describes the resource, so it takes the resource's share: all of it if no resource is seeded, and less the
+    more tags the seeded ones have.
+    """
+    if not (seeds or from_text):
+        return {BASELINE: Preference(evenly=1.0)}
+    groups = {kind: group for kind in KINDS if (group := [seed for seed in seeds if seed.kind == kind])}
+    # A seed of weight a, one of n of its kind K, has p = 1 + a · |K| / n.
+    sizes: dict[Kind, float] = {kind: layout.count(kind) for kind in KINDS}
+    if from_text and "resource" not in groups:
+        sizes = {kind: len(layout.degrees) * BESIDE_TEXT.get(kind, 1) for kind in KINDS}
+    boosts = {kind: sum(seed.weight for seed in group) * sizes[kind] / len(group) for kind, group in groups.items()}
+    if from_text:
+        boosts.setdefault("resource", sizes["resource"])
+    whole = len(layout.degrees) + sum(boosts.values())
+    shares = {kind: 1 / len(boosts) if variant == "per-kind" else boost / whole for kind, boost in boosts.items()}
+
+    def part(group: Sequence[Seed], share: float, kind: Kind) -> Preference:
+        total = sum(seed.weight for seed in group)
+        weights = {layout.node(seed.kind, seed.id): share * (seed.weight / total) for seed in group}
+        return Preference(weights, -share, (kind,) if variant == "per-kind" else None)
+
+    parts: dict[str, Preference] = {}
+    if from_text:
+        degree = sum(float(layout.degrees[layout.node("resource", seed.id)]) for seed in groups.get("resource", ()))
+        parts[TEXT] = part(from_text, of_text := shares["resource"] / (1 + degree), "resource")
+        shares["resource"] -= of_text
+    parts = {kind: part(group, shares[kind], kind) for kind, group in groups.items()} | parts
+    if variant in ("degree", "adapted-pagerank"):
+        parts[BASELINE] = Preference(evenly=1.0, by_degree=-1.0 if variant == "degree" else 0.0)
+    return parts
 
 
-def _weighted(names: Weighted) -> Iterable[tuple[Name, float]]:
-    return names.items() if isinstance(names, Mapping) else [(name, 1.0) for name in listed(names)]
+def summed(parts: Mapping[str, Preference]) -> Preference:
+    seeds: dict[int, float] = {}
+    for part in parts.values():
+        for node, weight in part.seeds.items():
+            seeds[node] = seeds.get(node, 0) + weight
+    return Preference(
+        seeds,
+        sum(part.evenly for part in parts.values()),
+        tuple(dict.fromkeys(kind for part in parts.values() for kind in part.over or ())) or None,
+        sum(part.by_degree for part in parts.values()),
+    )

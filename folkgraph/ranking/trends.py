@@ -1,19 +1,20 @@
 """What rose and what fell between two states of a folksonomy."""
 
 from dataclasses import dataclass
-from datetime import date
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from folkgraph.data import NO_TIME, Folksonomy, parse_times
+from folkgraph.data import NO_TIME, Folksonomy
+from folkgraph.data.display import SHOWN_ROWS, frame, html_table
 from folkgraph.data.scored import best
 from folkgraph.errors import InputError
-from folkgraph.ranking.results import Ranking
+from folkgraph.ranking.results import Moment, Ranking, checked_since
 from folkgraph.settings import Kind, check_k
 
-Moment = date | str | float
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Trend(NamedTuple):
@@ -23,7 +24,7 @@ class Trend(NamedTuple):
     after: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Trends:
     """From position r₀ of n₀ to r₁ of n₁, a rise scores (r₀/n₀ − r₁/n₁) · log₁₀(n₁/r₁), with r₀ = n₀ + 1 if it is new.
 
@@ -39,15 +40,33 @@ class Trends:
     def falling(self, kind: Kind, k: int = 10) -> list[Trend]:
         return self._strongest(kind, k, -1)
 
+    def to_pandas(self, kind: Kind, k: int = 10) -> "pd.DataFrame":
+        """The `k` that rose most and the `k` that fell most: `name`, `score`, `before`, `after` and `title`."""
+        return frame(self._columns(kind, k))
+
+    def __repr__(self) -> str:
+        rising, falling = (", ".join(repr(name) for name, *_ in some("tag", 3)) for some in (self.rising, self.falling))
+        return f"<Trends of tags: rising {rising or 'none'}; falling {falling or 'none'}>"
+
+    def _repr_html_(self) -> str:
+        return html_table("Tags that rose and fell", self._columns("tag", SHOWN_ROWS // 2))
+
+    def _columns(self, kind: Kind, k: int) -> dict[str, list[object]]:
+        trends = self.rising(kind, k) + self.falling(kind, k)
+        titles = self.later.vocabulary.titles_of([trend.name for trend in trends]) if kind == "resource" else {}
+        columns = {field: [getattr(trend, field) for trend in trends] for field in Trend._fields}
+        return columns | {"title": [titles.get(trend.name) for trend in trends]}
+
     def _strongest(self, kind: Kind, k: int, sign: int) -> list[Trend]:
         check_k(k)
         after, old = _positions(self.later, kind), _positions(self.earlier, kind)
-        names = self.later.data.names(kind)
+        names = self.later.vocabulary.names(kind)
         before = np.full(len(after), len(old) + 1)
-        before[names.find_all(self.earlier.data.names(kind).array)] = old
+        before[names.find_all(self.earlier.vocabulary.names(kind).array)] = old
         gain = before / len(old) - after / len(after)
         scores = gain * np.log10(np.where(gain > 0, len(after) / after, len(old) / before))
-        ids = best(np.where(sign * scores > 0, sign * scores, -np.inf), k)
+        # One that kept its position has not moved, although the list around it grew.
+        ids = best(np.where((sign * scores > 0) & (sign * (before - after) > 0), sign * scores, -np.inf), k)
         return [
             Trend(name, float(scores[id_]), int(before[id_]) if before[id_] <= len(old) else None, int(after[id_]))
             for name, id_ in zip(names.take(ids), ids, strict=True)
@@ -56,17 +75,10 @@ class Trends:
 
 def state_before(data: Folksonomy, since: Moment) -> Folksonomy:
     """The assignments from before `since`, and those with no time."""
-    if data.times is None:
-        raise InputError("Trends need to know when tags were given, and this data has no times. Add a time column.")
-    try:
-        (moment,) = parse_times([f"{since}-01-01" if str(since).isdigit() and len(str(since)) == 4 else since])
-    except InputError:
-        moment = NO_TIME
-    if moment == NO_TIME:
-        raise InputError(f"{since!r} is not a clear date. Write it as year-month-day, such as 2024-01-31.")
-    earlier = (data.times < moment) | (data.times == NO_TIME)
+    times, moment = checked_since(data, since)
+    earlier = (times < moment) | (times == NO_TIME)
     if not earlier.any():
-        first = np.datetime64(int(data.times.min()), "us").astype("datetime64[D]")
+        first = np.datetime64(int(times.min()), "us").astype("datetime64[D]")
         raise InputError(f"No assignment is from before {since}: the first is from {first}. Give a later date.")
     return data.select(earlier)
 

@@ -14,9 +14,9 @@ from fastapi.responses import FileResponse, JSONResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from folkgraph.engine.documents import Document
-from folkgraph.engine.live import Live
-from folkgraph.methods.names import METHODS
+from folkgraph.jobs.live import Live
+from folkgraph.methods.catalogue import METHODS
+from folkgraph.questions.documents import Document
 from folkgraph.web import answers, exploring, posting, suggesting
 from folkgraph.web.guard import Guard
 from folkgraph.web.metrics import Metrics

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from folkgraph.data import normalise
 from folkgraph.data.limits import NAME_BYTES
 from folkgraph.errors import InputError
-from folkgraph.methods.names import DEFAULT, METHODS
+from folkgraph.methods.catalogue import DEFAULT, METHODS
 from folkgraph.settings import KINDS, Kind, Variant, check_weight
 from folkgraph.web import limits
 

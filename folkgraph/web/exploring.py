@@ -4,11 +4,11 @@ from typing import Annotated
 
 from fastapi import FastAPI, Query, Response
 
-from folkgraph.data.lookup import titles_of
 from folkgraph.data.scored import Scored
-from folkgraph.engine.documents import Document, titled_document, topic_document, trends_document
-from folkgraph.engine.view import Node, View
-from folkgraph.ranking import FolkRank, Ranking
+from folkgraph.methods.folkrank import FolkRank
+from folkgraph.questions.documents import Document, titled_document, topic_document, trends_document
+from folkgraph.questions.view import Node, View
+from folkgraph.ranking.results import Ranking
 from folkgraph.settings import KINDS, Kind
 from folkgraph.web import answers, asking
 from folkgraph.web.problems import Refusal, about
@@ -70,7 +70,7 @@ def _topic(view: View, asked: asking.Topic) -> Document:
     if asked.candidate and not asked.only:
         raise Refusal(422, "Say what the candidates are, with only=users, tags or resources.", "only")
     ranker, ranking = _ranked(view, asked)
-    if not ranking.seeds:
+    if ranking.is_global:
         raise Refusal(422, "There are no seeds. Give at least one tag, user or resource, or a title.", "tag")
     among = asked.candidate or None
 
@@ -125,12 +125,12 @@ def _ranked(view: View, asked: asking.Seeds) -> tuple[FolkRank, Ranking]:
 
 def _known(view: View, kind: Kind, text: str, field: str) -> str:
     with about(field):
-        return view.data.names(kind)[view.ranker.resolver.require(kind, text)]
+        return view.data.names(kind)[view.ranker.vocabulary.require(kind, text)]
 
 
 def _seeds(ranking: Ranking) -> list[Document]:
-    seeds = [{"kind": seed.kind, "name": ranking.data.names(seed.kind)[seed.id]} for seed in ranking.seeds]
-    titles = titles_of(ranking.data, [seed["name"] for seed in seeds if seed["kind"] == "resource"])
+    seeds = [{"kind": seed.kind, "name": ranking.vocabulary.names(seed.kind)[seed.id]} for seed in ranking.named]
+    titles = ranking.vocabulary.titles_of([seed["name"] for seed in seeds if seed["kind"] == "resource"])
     return [
         seed | {"title": titles[seed["name"]]} if seed["kind"] == "resource" and seed["name"] in titles else seed
         for seed in seeds

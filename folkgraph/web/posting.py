@@ -6,7 +6,7 @@ from typing import Annotated
 
 from fastapi import FastAPI, Query, Response
 
-from folkgraph.engine.patches import Patch, post_rows
+from folkgraph.jobs.patches import Patch, post_rows
 from folkgraph.web import answers, asking
 from folkgraph.web.problems import Refusal, about
 from folkgraph.web.service import Service, answer, problems

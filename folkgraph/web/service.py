@@ -8,11 +8,11 @@ from typing import Any
 from fastapi import Response
 from pydantic_core import to_json
 
-from folkgraph.engine.documents import Document
-from folkgraph.engine.live import Live, State
-from folkgraph.engine.view import View
-from folkgraph.ranking.kernels.lanes import LANES
-from folkgraph.ranking.threads import THREADS
+from folkgraph.jobs.live import Live, State
+from folkgraph.questions.documents import Document
+from folkgraph.questions.view import View
+from folkgraph.ranking.solver.kernels.lanes import LANES
+from folkgraph.ranking.solver.threads import THREADS
 from folkgraph.web import answers, limits
 from folkgraph.web.queues import WorkQueue
 

@@ -7,10 +7,11 @@ from typing import Annotated
 import fastapi
 from fastapi import FastAPI, Response
 
-from folkgraph.engine.documents import Document, recommendation_document, with_neighbours_titled
-from folkgraph.engine.view import View
-from folkgraph.methods.names import DEFAULT
-from folkgraph.ranking import Query, Recommendation
+from folkgraph.methods.catalogue import DEFAULT
+from folkgraph.questions.documents import Document, recommendation_document, with_neighbours_titled
+from folkgraph.questions.view import View
+from folkgraph.ranking.queries import Query
+from folkgraph.ranking.results import Recommendation
 from folkgraph.web import answers, asking
 from folkgraph.web.problems import Refusal, about
 from folkgraph.web.service import Service, answer, problems

@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 from folkgraph import FolkRank, Folksonomy
-from folkgraph.ranking.kernels.lanes import LANES, zeros
-from folkgraph.ranking.threads import THREADS, run_together
+from folkgraph.ranking.solver.kernels.lanes import LANES, zeros
+from folkgraph.ranking.solver.threads import THREADS, run_together
 from scripts.benchmarks import inputs
 from scripts.benchmarks.timing import duration, median_seconds, print_table
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 import numpy as np
+from folkgraph.evaluation.contestants import queries_of
 
 from folkgraph import FolkRank, Folksonomy
 from folkgraph.data import read_queries
 from folkgraph.data.scored import best
-from folkgraph.data.splits import Split, given_posts, leave_one_out
+from folkgraph.data.splits import Split, given_posts, hold_out
 from folkgraph.evaluation import evaluate
-from folkgraph.evaluation.contestants import queries_of
 from folkgraph.evaluation.metrics import LONGEST, measure
 from folkgraph.methods.learned import Learned
 from scripts.benchmarks import inputs
@@ -24,7 +24,7 @@ def chosen_posts(name: str, data: Folksonomy) -> list[tuple[str, str]]:
     """The given test posts, or a sample of latest ones."""
     if (given := inputs.REAL_DATA / name / "held-out.jsonl").is_file():
         return read_queries(given).pairs
-    split = leave_one_out(data, latest=data.times is not None, seed=0)
+    split = hold_out(data, latest=data.times is not None, seed=0)
     return list(zip(split.users, split.resources, strict=True))[:: len(split) // MOST_POSTS + 1]
 
 

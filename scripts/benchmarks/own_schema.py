@@ -14,13 +14,12 @@ import folkgraph
 from folkgraph.localdb import ManagedServer
 from folkgraph.store.database import Database
 from folkgraph.store.export import export
-from folkgraph.store.fingerprint import fingerprint
 from folkgraph.store.mapped_export import export_mapped, mapping_for
 from folkgraph.store.mapping import name_properties
 from scripts.benchmarks.database import open_driver, temporary
 from scripts.benchmarks.inputs import chosen
 from scripts.benchmarks.timing import duration, median_seconds, print_table
-from tests.engine.stored_lists import overlap
+from tests.jobs.stored_lists import overlap
 
 HEAP_MB = 512
 PRECOMPUTE_UP_TO = 200_000  # assignments
@@ -76,7 +75,7 @@ def exports(database: Database, data: folkgraph.Folksonomy, step: str, **parts: 
     yield f"{step}, our schema", duration(baseline), ""
     for name, query in QUERIES.items():
         mapped = partial(export_mapped, database, mapping_for(database, query, "score", name_properties(None)), **parts)
-        if fingerprint(mapped().data) != fingerprint(data):
+        if mapped().data.fingerprint() != data.fingerprint():
             raise SystemExit(f"The export through {name} differs from the data.")
         taken = median_seconds(mapped)
         yield f"{step}, {name}", duration(taken), f"{taken / baseline:.2f} times ours"

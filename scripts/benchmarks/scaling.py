@@ -12,10 +12,9 @@ from distributed import Client
 
 from folkgraph import FolkRank, Folksonomy
 from folkgraph.cluster import keeping
+from folkgraph.cluster.graph import DistributedGraph, distribute
 from folkgraph.data.triples import Triples
-from folkgraph.ranking.distributed import DistributedGraph, distribute
 from folkgraph.ranking.ranker import Ranker
-from folkgraph.ranking.seeds import Resolver
 from folkgraph.settings import DAMPING, KINDS, TOLERANCE, VARIANT
 from scripts.benchmarks import inputs
 from scripts.benchmarks.recommending import draw_pairs
@@ -46,7 +45,7 @@ def spread(client: Client, data: Folksonomy, folder: Path) -> tuple[DistributedG
         np.save(folder / f"{index}.npy", data.triples.select(data.user_ids % count == index))
     names = {kind: data.names(kind) for kind in KINDS}
     graph = distribute(client, names, partial(read_slice, folder), keep_case=False)
-    return graph, Ranker(Resolver(graph.data, {}), graph.system(DAMPING), VARIANT, TOLERANCE)
+    return graph, Ranker(graph, DAMPING, VARIANT, TOLERANCE)
 
 
 def read_slice(folder: Path, index: int, count: int) -> Triples:

@@ -14,8 +14,8 @@ from pydantic_core import to_json
 
 from folkgraph import Folksonomy
 from folkgraph.data.scored import best
-from folkgraph.engine.live import Live, Stored
-from folkgraph.engine.view import Solving
+from folkgraph.jobs.live import Live, Stored
+from folkgraph.questions.view import Solving
 from folkgraph.web import server
 from folkgraph.web.app import create_app
 from folkgraph.web.tokens import Tokens

@@ -20,7 +20,7 @@ def solves(data: Folksonomy) -> Iterator[list[str]]:
 
     def ours() -> np.ndarray:
         # A new ranker on the same graph, so that nothing is left from the call before.
-        ranking = FolkRank(data, shelf=lambda name, compute: graph).rank()
+        ranking = FolkRank(data, cache=lambda name, compute: graph).rank()
         return np.concatenate([ranking.scores(kind) for kind in KINDS])
 
     solvers = {name: partial(solve, uniform) for name, solve in peers.calibrated(uniform).items()}

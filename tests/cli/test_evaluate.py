@@ -5,7 +5,7 @@ import json
 import pytest
 
 from folkgraph.data import write
-from folkgraph.methods.names import METHODS, USING_TIMES
+from folkgraph.methods.catalogue import METHODS, USING_TIMES
 from tests.cli.running import run, run_json
 from tests.methods.habits import drifting_rows, from_rows
 

@@ -9,8 +9,7 @@ from typer.testing import CliRunner
 import folkgraph
 from folkgraph.cli.app import app
 from folkgraph.data import write
-from folkgraph.engine.following import GraphSource
-from folkgraph.engine.models import ModelPlace
+from folkgraph.jobs.following import GraphSource
 from tests.cli.running import run, run_json
 from tests.methods.habits import drifting_rows, from_rows
 from tests.store.stores import cypher, driver  # noqa: F401
@@ -84,7 +83,7 @@ def test_a_databases_model_from_train_to_clear(database, file, other):
         theirs = run_json("train", "--data", other)["model"]
         Path(theirs).write_bytes(FORMAT_1)
         assert get(client, "recommend", **FIELDS)["tags"] == first
-        with serving(GraphSource(graph, ModelPlace.named(theirs))) as second:
+        with serving(GraphSource(graph, theirs)) as second:
             assert get(second, "recommend", **FIELDS)["tags"] == run_json(*ASK, "--model", theirs)["tags"] != first
         run("clear", "--dry-run")
         assert Path(path).exists()

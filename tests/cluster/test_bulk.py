@@ -6,7 +6,7 @@ from distributed import Client
 
 from folkgraph import FolkGraphError, FolkRank, cluster, evaluate
 from folkgraph.cluster import clients
-from folkgraph.ranking.suggestions import suggestions
+from folkgraph.methods.stored_lists import node_lists
 from tests.clusters import kill_a_worker, local_cluster
 from tests.folksonomies import folksonomy, lopsided
 
@@ -17,8 +17,8 @@ PAIRS = [(user, resource) for user, _, resource in lopsided()] + [("new", "r1")]
 @pytest.mark.parametrize("fast", [False, True])
 def test_workers_give_the_answers_of_one_process(client, fast):
     assert RANKER.recommend_many(PAIRS, fast=fast, client=client) == RANKER.recommend_many(PAIRS, fast=fast)
-    on_cluster = suggestions(RANKER, {"user": range(20)}, 7, fast=fast, client=client)
-    assert list(on_cluster) == list(suggestions(RANKER, {"user": range(20)}, 7, fast=fast))
+    on_cluster = node_lists(RANKER, {"user": range(20)}, 7, fast=fast, client=client)
+    assert list(on_cluster) == list(node_lists(RANKER, {"user": range(20)}, 7, fast=fast))
     assert not any(client.run(lambda dask_worker: [n for n in dask_worker.plugins if "folkgraph" in n]).values())
 
 

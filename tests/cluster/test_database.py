@@ -3,9 +3,8 @@
 import pytest
 
 import folkgraph
+from folkgraph import FolkRank
 from folkgraph.data import write
-from folkgraph.engine.models import ModelPlace
-from folkgraph.engine.training import recommender_for, train_on
 from tests.cli.running import run, run_json
 from tests.folksonomies import folksonomy, lopsided
 from tests.oracle import KINDS, Oracle
@@ -59,8 +58,8 @@ def test_batches_and_evaluations_are_those_of_one_process(client, tmp_path):
 
 def test_the_learned_method_runs_on_workers(client, real_data, tmp_path):
     ranker = folkgraph.FolkRank(folkgraph.read(real_data / "ml-latest-small"))
-    train_on(ranker, place := ModelPlace.named(tmp_path / "model.json"))
-    method = recommender_for("learned", ranker, place)
+    ranker.train()
+    method = FolkRank(ranker.data, method="learned", model=ranker.model)
     pairs = [(user, "1") for user in ranker.data.users.take(range(40))]
-    assert method.model.trees
+    assert method.model.load().trees
     assert list(method.recommend_many(pairs, client=client)) == list(method.recommend_many(pairs))

@@ -3,9 +3,8 @@ from itertools import count
 import numpy as np
 import pytest
 
-from folkgraph.ranking.distributed import distribute
+from folkgraph.cluster.graph import distribute
 from folkgraph.ranking.ranker import Ranker
-from folkgraph.ranking.seeds import Resolver
 from tests.clusters import kill_a_worker
 from tests.folksonomies import SHAPES, folksonomy, lopsided
 from tests.oracle import KINDS, Oracle, distance
@@ -21,7 +20,7 @@ def spread_out(client, rows):
         return triples.select((posts % slices == index) | (posts == 0))
 
     graph = distribute(client, {kind: data.names(kind) for kind in KINDS}, read_slice, keep_case=False)
-    return graph, Ranker(Resolver(graph.data, {}), graph.system(0.7), "paper", 1e-6)
+    return graph, Ranker(graph, 0.7, "paper", 1e-6)
 
 
 @pytest.mark.parametrize("shape", ["lopsided", "disconnected", "single assignment", "one user"])
@@ -32,7 +31,7 @@ def test_a_spread_graph_agrees_with_the_oracle(client, shape):
     expected = Oracle(rows).topic({("user", user): 1, ("resource", resource): 1})
     assert distance(ranker.rank(), Oracle(rows).rank()) <= 1e-6
     assert distance(ranker.topic(users=[user], resources=[resource]), expected) <= 1e-6
-    assert (graph.assignments, graph.digest) == (len(set(rows)), folksonomy(rows).triples.digest())
+    assert (graph.assignments, graph.fingerprint) == (len(set(rows)), folksonomy(rows).fingerprint())
 
 
 def test_each_worker_holds_its_share_of_the_edges_and_one_may_die(client):

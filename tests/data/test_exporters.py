@@ -9,7 +9,7 @@ import pytest
 
 from folkgraph import FolkGraphError, read
 from folkgraph.data import read_queries
-from folkgraph.data.formats.bookmark_html import scan
+from folkgraph.data.files.formats.bookmark_html import scan
 from folkgraph.data.posts import to_datetime
 from tests.data.files import BREAD, MOMENT, A, B, skipped, tags, triples, warnings
 

@@ -14,7 +14,7 @@ import pytest
 
 from folkgraph import FolkGraphError, Folksonomy, read
 from folkgraph.data import limits, read_queries
-from folkgraph.data.formats import delimited
+from folkgraph.data.files.formats import delimited
 from tests.data.files import MOMENT, skipped, triples, zipped
 
 CLEAN = 'user,tag,resource,time\nann,café,12,1700000000\nann,"a, b",12,1700000000\nbob,2.0,7,1700000000\n'

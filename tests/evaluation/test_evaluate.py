@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from folkgraph import FolkGraphError, Folksonomy, Scored, read
-from folkgraph.data.splits import leave_one_out
+from folkgraph.data.splits import hold_out
 from folkgraph.evaluation import contestants, evaluate
 from folkgraph.evaluation.metrics import METRICS, Bootstrap, intervals, measure
 from folkgraph.evaluation.page import page, plot
-from folkgraph.methods.names import METHODS
+from folkgraph.methods.catalogue import METHODS
 from tests.methods.habits import drifting_rows, from_rows
 
 ROWS = drifting_rows(users=30)
@@ -53,7 +53,7 @@ def test_metrics_on_a_worked_example():
 
 
 def test_changing_the_held_out_tags_changes_no_recommendation(monkeypatch):
-    split = leave_one_out(DATA, latest=True, seed=0)
+    split = hold_out(DATA, "latest", seed=0)
     hidden, seen = set(zip(split.users, split.resources, strict=True)), []
     changed = [(u, f"secret-{t[0]}" if (u, r) in hidden else t, r, at) for u, t, r, at in ROWS]
     monkeypatch.setattr(contestants, "measure", lambda lists, truths: seen.append(lists) or measure(lists, truths))

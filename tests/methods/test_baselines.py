@@ -3,13 +3,12 @@
 import pickle
 from datetime import UTC, datetime
 
+import numpy as np
 import pytest
 
 from folkgraph import FolkGraphError, FolkRank, Query
-from folkgraph.engine.training import recommender_for
-from folkgraph.methods.catalogue import method_called
-from folkgraph.methods.names import METHODS
-from folkgraph.methods.protocol import Recommender
+from folkgraph.evaluation import Recommender
+from folkgraph.methods.catalogue import METHODS, method_called
 from tests.folksonomies import folksonomy, lopsided
 
 ROWS = [
@@ -49,7 +48,7 @@ def test_bll_counts_where_there_are_no_times():
 
 @pytest.mark.parametrize("name", UNTRAINED)
 def test_typed_tags_aliases_and_unknown_names(name):
-    method = recommender_for(name, FolkRank(DATA, aliases={"concert": "live"}))
+    method = FolkRank(DATA, method=name, aliases={"concert": "live"})
     assert isinstance(method, Recommender)
     typed, new = method.recommend_many([Query("ann", "song", ["Concert"]), Query("who", "what")], 2)
     assert "live" not in dict(typed)
@@ -57,11 +56,37 @@ def test_typed_tags_aliases_and_unknown_names(name):
 
 
 @pytest.mark.parametrize("name", UNTRAINED)
-def test_a_pickle_holds_no_data_and_works_with_another_ranker(name):
-    ranker = FolkRank(folksonomy(lopsided()))
-    method = method_called(name).fit(ranker)
-    expected, packed = method.recommend("u1", "r2"), pickle.dumps(method)
-    assert len(packed) < 300
+def test_a_method_needs_data_takes_other_data_and_can_be_pickled(name):
+    method = method_called(name)
     with pytest.raises(FolkGraphError, match="fit"):
-        pickle.loads(packed).recommend("u1", "r2")
-    assert pickle.loads(packed).use(ranker).recommend("u1", "r2") == expected
+        method.recommend("u1", "r2")
+    expected = FolkRank(folksonomy(lopsided())).recommend("u1", "r2", method=name)
+    method.fit(DATA)
+    assert method.fit(folksonomy(lopsided())).recommend("u1", "r2") == expected
+    assert pickle.loads(pickle.dumps(method)).recommend("u1", "r2") == expected
+
+
+@pytest.mark.parametrize("name", UNTRAINED)
+def test_candidates_and_a_least_score_narrow_any_method(name):
+    ranker = FolkRank(folksonomy(lopsided()), method=name)
+    whole = ranker.recommend("u1", "r2", 1000, precise=True)
+    allowed = [tag for tag, _ in whole[1::2]]
+    assert [tag for tag, _ in ranker.recommend("u1", "r2", 3, among=[*allowed, "absent"])] == allowed[:3]
+    assert not ranker.recommend("u1", "r2", among=[])
+    least = np.mean([score for _, score in whole[:4]] or [0]) * 1.0001
+    kept = [tag for tag, score in whole[:5] if score >= least]
+    assert list(dict(ranker.recommend("u1", "r2", min_score=least, precise=True))) == kept
+
+
+def test_a_list_gives_a_list_and_an_iterator_an_iterator_for_every_method():
+    ranker, pairs = FolkRank(DATA), [("ann", "song")] * 3
+    for name in UNTRAINED:
+        streamed = ranker.recommend_many(iter(pairs), method=name)
+        assert iter(streamed) is streamed
+        assert ranker.recommend_many(pairs, method=name) == list(streamed)
+
+
+def test_only_a_solve_is_fast_or_explained():
+    for option in ({"fast": True}, {"explain": True}):
+        with pytest.raises(FolkGraphError, match="goes only with the methods folkrank"):
+            FolkRank(DATA).recommend("ann", "song", method="bll", **option)

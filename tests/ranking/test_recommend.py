@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import folkgraph
 from folkgraph import FolkGraphError, FolkRank, Query
-from folkgraph.ranking import products
+from folkgraph.ranking.solver import products
 from tests.folksonomies import SHAPES, dampings, folksonomy, lopsided, triples
 from tests.oracle import Oracle
 
@@ -99,7 +99,7 @@ def test_bulk_equals_single(ranker, variant, fast):
     queries = [*PAIRS, ("new", "r1"), (None, None), Query("u1", "new", ["t2"], "t3"), ("u2", "r2")]
     ranker = ranker.using(variant)
     for query, bulk in zip(queries, ranker.recommend_many(queries, 7, fast=fast), strict=True):
-        user, resource, tags, title, _ = Query(*query)
+        user, resource, tags, title, *_ = Query(*query)
         single = ranker.recommend(user, resource, 7, tags=tags, title=title, fast=fast)
         assert (names(bulk), bulk.unknown) == (names(single), single.unknown)
         assert dict(bulk) == pytest.approx(dict(single), abs=1e-10)

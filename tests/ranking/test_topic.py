@@ -76,7 +76,9 @@ def test_lists_can_leave_out_seeds_and_a_users_own_and_keep_to_candidates(ranker
 
 
 def test_a_title_gives_tag_seeds(ranker):
-    assert ranker.topic(title="About T4, and t5.").top("user") == ranker.topic(tags=["t4", "t5"]).top("user")
+    by_title, by_tags = ranker.topic(title="About T4, and t5."), ranker.topic(tags=["t4", "t5"])
+    assert list(dict(by_title.top("user"))) == list(dict(by_tags.top("user")))
+    assert by_title.named == by_tags.seeds
 
 
 @pytest.mark.parametrize(

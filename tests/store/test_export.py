@@ -6,7 +6,7 @@ import pytest
 from folkgraph.store import export as exporting
 from folkgraph.store.export import export
 from folkgraph.store.failures import TooLargeError
-from folkgraph.store.fingerprint import fingerprint, moment
+from folkgraph.store.fingerprint import moment
 from folkgraph.store.load import load
 from folkgraph.store.state import count
 from folkgraph.store.statements import statement
@@ -110,9 +110,9 @@ def test_the_moment_moves_only_with_a_commit(store, cypher):
 def test_the_fingerprint_is_of_the_set_of_assignments():
     triples = [("a", "bc", "r"), ("ab", "c", "s")]
     same = folksonomy(triples[::-1] * 2, times=["2020-01-01"] * 4, titles=["x"] * 4)
-    assert fingerprint(same) == fingerprint(folksonomy(triples))
+    assert same.fingerprint() == folksonomy(triples).fingerprint()
     others = [triples, triples[:1], [("a", "b", "r"), ("ab", "cc", "s")], [("a", "bc", "s"), ("ab", "c", "r")]]
-    assert len({fingerprint(folksonomy(other)) for other in others}) == len(others)
+    assert len({folksonomy(other).fingerprint() for other in others}) == len(others)
 
 
 def operators(plan):

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 import httpx
 
 from folkgraph import Folksonomy
-from folkgraph.engine.live import Live, Stored
-from folkgraph.engine.patches import patched
-from folkgraph.engine.view import Solving
 from folkgraph.errors import DatabaseError
+from folkgraph.jobs.live import Live, Stored
+from folkgraph.jobs.patches import patched
+from folkgraph.questions.view import Solving
 from folkgraph.web import server
 from folkgraph.web.app import create_app
 from folkgraph.web.tokens import Tokens

@@ -13,8 +13,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from folkgraph import FolkRank
-from folkgraph.engine.view import View
+from folkgraph.methods.scorer import Solve
+from folkgraph.questions.view import View
 from folkgraph.web import limits, server
 from folkgraph.web.queues import WorkQueue
 from tests.web.serving import TOKEN, MemorySource, client_for, eventually, get, sample, serving
@@ -51,15 +51,15 @@ HALF_SENT = [
 @pytest.mark.parametrize("method", ["folkrank", "folkrank-degree"])
 def test_a_batch_ends_when_its_client_leaves(monkeypatch, method):
     solved, go_on, ended = [], threading.Event(), threading.Event()
-    solve, recommend = FolkRank._recommend_block, View.recommend
+    solve, recommend = Solve.best, View.recommend
 
-    def held(ranker, queries, **settings):
+    def held(scorer, queries, wanted):
         solved.extend(queries)
         go_on.wait(60)
-        return solve(ranker, queries, **settings)
+        return solve(scorer, queries, wanted)
 
     with serving(MemorySource(sample())) as client:
-        monkeypatch.setattr(FolkRank, "_recommend_block", held)
+        monkeypatch.setattr(Solve, "best", held)
         monkeypatch.setattr(View, "recommend", lambda *given, **named: (recommend(*given, **named), ended.set())[0])
         with sent(client, request("POST", "/api/recommend/batch", {"queries": [{}] * limits.BATCH, "method": method})):
             eventually(lambda: solved)

@@ -7,8 +7,8 @@ from itertools import combinations
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from folkgraph.data.lookup import titles_of
-from folkgraph.engine.following import GraphSource
+from folkgraph.data.vocabulary import Vocabulary
+from folkgraph.jobs.following import GraphSource
 from tests.web.serving import MARKUP, READ_TOKEN, TOKEN, MemorySource, get, names, sample, serving
 
 QUIET = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
@@ -160,7 +160,7 @@ def test_saving_sends_the_name_as_typed_and_renames_nothing(visit):
         page = visit(client, "?view=tag&user=u1&resource=debut&tag=pop&title=Leek+soup")
         page.get_by_role("button", name="Save post").click()
         expect(page.locator(".success")).to_contain_text("keeps its title")
-    titles = titles_of(source.data, ["Kind of Blue", BLUE, "debut"])
+    titles = Vocabulary.of(source.data).titles_of(["Kind of Blue", BLUE, "debut"])
     assert titles == {"Kind of Blue": "A colour", BLUE: "Kind of Blue", "debut": "Björk: Début"}
 
 

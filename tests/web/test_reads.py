@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 import pytest
 
 from folkgraph import FolkRank
-from folkgraph.data import completion, write
-from folkgraph.engine.models import ModelPlace
-from folkgraph.engine.training import recommender_for, train_on
-from folkgraph.methods.names import LEARNED, METHODS
-from folkgraph.ranking import Query
+from folkgraph.data import write
+from folkgraph.methods.catalogue import LEARNED, METHODS
+from folkgraph.methods.learned.places import ModelPlace
+from folkgraph.questions import completion
+from folkgraph.ranking.queries import Query
 from tests.cli.running import run_json
 from tests.folksonomies import folksonomy, lopsided
 from tests.web.serving import NOTHING, MemorySource, get, names, sample, serving
@@ -56,23 +56,23 @@ def test_answers_hold_the_command_lines_json(client, tmp_path, route, fields):
 def test_every_method_alone_and_in_a_batch(client, method):
     queries = [{"user": f"u{n}", "resource": f"r{n + 1}", "time": "2025-01-01T00:00:00Z"} for n in range(10)]
     asked = [Query(query["user"], query["resource"], time=datetime(2025, 1, 1, tzinfo=UTC)) for query in queries]
-    expected = [
-        [name for name, _ in tags] for tags in recommender_for(method, FolkRank(sample())).recommend_many(asked, 3)
-    ]
+    expected = [[name for name, _ in tags] for tags in FolkRank(sample(), method=method).recommend_many(asked, 3)]
     batch = client.post("/api/recommend/batch", json={"queries": queries, "k": 3, "method": method}).json()
     assert [names(result["tags"]) for result in batch["results"]] == expected
     assert names(get(client, "recommend", **queries[1], k=3, method=method)["tags"]) == expected[1]
 
 
 def test_learned_says_to_train_and_then_takes_up_the_model(tmp_path):
-    place, ranker = ModelPlace.named(tmp_path / "model.json"), FolkRank(sample())
+    place, ranker = ModelPlace().at(tmp_path / "model.json"), FolkRank(sample())
     with serving(MemorySource(sample(), model=place)) as client:
         response = client.get("/api/recommend?user=u1&method=learned")
         assert (response.status_code, response.json()["field"]) == (422, "method")
         assert "train" in response.json()["detail"]
-        train_on(ranker, place)
+        ranker.train(model=place.path)
         answer = get(client, "recommend", user="u1", resource="r2", method=LEARNED, time="2025-01-01T00:00:00Z")
-    expected = recommender_for(LEARNED, ranker, place).recommend("u1", "r2", time=datetime(2025, 1, 1, tzinfo=UTC))
+    expected = FolkRank(sample(), method=LEARNED, model=place).recommend(
+        "u1", "r2", time=datetime(2025, 1, 1, tzinfo=UTC)
+    )
     assert [(tag["name"], tag["score"]) for tag in answer["tags"]] == list(expected)
 
 

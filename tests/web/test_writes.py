@@ -13,11 +13,11 @@ from datetime import UTC, datetime
 from types import SimpleNamespace
 
 import folkgraph
-from folkgraph.engine.following import GraphSource
-from folkgraph.engine.live import Live
-from folkgraph.engine.patches import Patch, patched
-from folkgraph.engine.view import Solving
+from folkgraph.jobs.following import GraphSource
+from folkgraph.jobs.live import Live
+from folkgraph.jobs.patches import Patch, patched
 from folkgraph.localdb import ManagedServer
+from folkgraph.questions.view import Solving
 from folkgraph.web import server
 from tests.cli.running import run
 from tests.store.stores import add_post, stored_triples
@@ -98,7 +98,7 @@ def test_an_older_export_never_undoes_a_write(graph):
 def test_waiting_for_a_restart_earns_no_long_rest(monkeypatch):
     clock, source = SimpleNamespace(time=time.time, monotonic=lambda: waited), MemorySource(sample())
     waited, read = 0, source.read
-    monkeypatch.setattr("folkgraph.engine.live.time", clock)
+    monkeypatch.setattr("folkgraph.jobs.live.time", clock)
 
     def read_after_an_hour():
         nonlocal waited

@@ -1,0 +1,17 @@
+from .files.batches import Queries as Queries
+from .files.batches import read_queries as read_queries
+from .files.reading import Readable as Readable
+from .files.reading import as_folksonomy as as_folksonomy
+from .files.reading import read as read
+from .files.spreadsheet import formula_safe as formula_safe
+from .files.writing import write as write
+from .folksonomy import Folksonomy as Folksonomy
+from .names import Names as Names
+from .names import normalise as normalise
+from .names import normalise_all as normalise_all
+from .report import FileReport as FileReport
+from .report import ReadReport as ReadReport
+from .report import Skipped as Skipped
+from .texts import checked_text as checked_text
+from .times import NO_TIME as NO_TIME
+from .times import parse_times as parse_times

@@ -1,0 +1,274 @@
+"""From what the user names (a file, a folder, an archive, standard input) to plain files that a parser can open."""
+
+import codecs
+import os
+import re
+import shutil
+import struct
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from io import BufferedReader, BytesIO, TextIOWrapper
+from pathlib import Path
+from typing import IO
+from urllib.parse import unquote
+
+from folkgraph.data import limits
+from folkgraph.data.columns import quote
+from folkgraph.data.files.archives import DAMAGED, DECOMPRESSORS, Archive, decompressor, opened_archive
+from folkgraph.data.files.options import StrPath
+from folkgraph.errors import InputError
+
+Needed = Callable[[list[str]], list[str]]  # chooses, by their paths, the files that are worth unpacking
+
+_BLOCK = 1 << 20
+_SMALL = 4 << 10
+_NO_FILE = Path(os.devnull)
+_NESTED_ARCHIVES = 3
+_NEVER_EMPTY = (*DECOMPRESSORS, ".zip", ".7z", ".tar", ".tgz", ".parquet", ".xlsx", ".xls", ".ods")
+
+
+def file_name(path: str) -> str:
+    """Lower-cased, with no folder and no suffix of compression."""
+    name = path.replace("\\", "/").rpartition("/")[2].lower()
+    return name.rpartition(".")[0] if name.endswith(tuple(DECOMPRESSORS)) else name
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str  # as messages show it
+    path: Path
+    encoding: str | None = None  # what the user's file was in; `path` is UTF-8 once this is set
+    inside: str = ""  # its path within the folder or archive that the user named
+    warning: str | None = None
+    content: bytes | None = None  # instead of `path`, for a small text from an archive, which may have thousands
+
+    @property
+    def file_name(self) -> str:
+        return file_name(self.name)
+
+    @property
+    def partition(self) -> dict[str, str]:
+        """The columns that Spark, DuckDB and Arrow leave out of a file and put in its folders, as `user=ann/`."""
+        pairs = (folder.partition("=") for folder in self.inside.split("/")[:-1] if "=" in folder)
+        return {key: "" if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value) for key, _, value in pairs}
+
+    def open(self) -> BufferedReader:
+        return self.path.open("rb") if self.content is None else BufferedReader(BytesIO(self.content))
+
+    def head(self, size: int = 1 << 16) -> bytes:
+        with self.open() as file:
+            return file.read(size)
+
+    def text(self) -> str:
+        """With line ends as they are."""
+        with self.decoding("utf-8-sig") as file:
+            return file.read()
+
+    def lines(self) -> Iterator[str]:
+        """Lines with their ends, which may be of any kind."""
+        with self.decoding("utf-8-sig") as file:
+            for number, line in enumerate(iter(lambda: file.readline(limits.ROW_BYTES + 1), ""), 1):
+                if len(line) > limits.ROW_BYTES:
+                    limit = f"{limits.ROW_BYTES >> 20} MiB"
+                    raise InputError(f"{self.name}:{number}: the line is longer than {limit}. Shorten or remove it.")
+                yield line
+
+    @contextmanager
+    def decoding(self, encoding: str) -> Iterator[IO[str]]:
+        try:
+            with TextIOWrapper(self.open(), encoding, newline="") as file:
+                yield file
+        except UnicodeDecodeError as error:
+            with TextIOWrapper(self.open(), encoding, errors="replace") as file:
+                line = next((number for number, line in enumerate(file, 1) if "\ufffd" in line), 1)
+            problem = f"the byte 0x{error.object[error.start]:02X} is not valid {encoding.removesuffix('-sig').upper()}"
+            remedy = "Correct that line, or name the file's encoding with --encoding."
+            raise InputError(f"{self.name}:{line}: {problem}. {remedy}") from None
+
+
+@contextmanager
+def explained(name: str) -> Iterator[None]:
+    """Turn the failures that any file can have into messages."""
+    try:
+        yield
+    except (*DAMAGED, NotImplementedError, struct.error) as error:
+        raise InputError(f"{name}: the archive is damaged or cut short ({error}). Fetch or pack it again.") from None
+    except FileNotFoundError:
+        raise InputError(f"{name}: no such file or folder. Check the path.") from None
+    except OSError as error:
+        raise InputError(f"{name}: cannot be read ({error.strerror or error}). Check the file.") from None
+    except UnicodeError as error:
+        remedy = "Name its encoding with --encoding, or save it as UTF-8."
+        raise InputError(f"{name}: is not text in one encoding ({error}). {remedy}") from None
+
+
+class Workspace:
+    """Holds unpacked and converted copies for the length of one read."""
+
+    def __init__(self) -> None:
+        self._folder: Path | None = None
+        self._copies = 0
+        self._packed = self._unpacked = 0  # bytes. One account for all, or nested archives would multiply the limit
+
+    def close(self) -> None:
+        if self._folder:
+            shutil.rmtree(self._folder, ignore_errors=True)
+
+    def open(self, path: StrPath, needed: Needed = list) -> list[Source]:
+        """The file itself, or all files in a folder or an archive, unpacked. Those not needed have no content."""
+        name, path = str(path), Path(path).expanduser()
+        with explained("standard input" if name == "-" else name):
+            if name == "-":
+                return self._unpack(self._piped("standard input", sys.stdin.buffer), needed)
+            if path.is_file():
+                return self._unpack(Source(name, path), needed)
+            if not path.is_dir():
+                with path.open("rb") as pipe:
+                    return self._unpack(self._piped(name, pipe), needed)
+            names = sorted(_files_below(path))
+            wanted = set(needed(names))
+            sources = [Source(str(Path(name, inside)), path / inside, inside=inside) for inside in names]
+        return [part for one in sources for part in (self._unpack(one, needed) if one.inside in wanted else [one])]
+
+    def open_one(self, path: StrPath) -> Source:
+        if len(sources := self.open(path)) != 1:
+            raise InputError(f"{path}: holds {len(sources)} files, but one is needed. Name the file itself.")
+        return sources[0]
+
+    def as_utf8(self, source: Source, encoding: str | None) -> Source:
+        guess, line = (encoding, 0) if encoding else _encoding_of(source)
+        try:
+            encoding = codecs.lookup(guess).name
+            "".encode(encoding)
+        except LookupError:
+            raise InputError(f"{quote(guess)} is not an encoding. Try utf-8, utf-16 or cp1252.") from None
+        if encoding in ("utf-8", "utf-8-sig"):
+            return replace(source, encoding="utf-8")
+        copy = self._new_path()
+        with source.decoding(encoding) as old, copy.open("w", encoding="utf-8", newline="") as new:
+            shutil.copyfileobj(old, new, _BLOCK)
+        warning = f"read as Windows-1252, since line {line} is not UTF-8; if the other lines are, correct that one"
+        return Source(source.name, copy, encoding, source.inside, warning if line and guess == "cp1252" else None)
+
+    def _piped(self, name: str, pipe: IO[bytes]) -> Source:
+        source = Source(name, self._copy(name, pipe, counted=False))
+        if not source.head().strip():  # which is also what a program that failed leaves in a pipe
+            raise InputError(f"{name}: gave no data. Check the program that writes it; a pipe can be read only once.")
+        return source
+
+    def _unpack(self, source: Source, needed: Needed, depth: int = 0) -> list[Source]:
+        with explained(source.name):
+            size, before = source.path.stat().st_size, self._unpacked
+            self._packed += 0 if depth else size
+            if not size and source.name.lower().endswith(_NEVER_EMPTY):
+                raise EOFError("it has no bytes")
+            if decompress := decompressor(source.head(16)):
+                with decompress(source.path) as stream:
+                    source = replace(source, path=self._copy(source.name, stream))
+            with opened_archive(source.name, source.path, source.head(512)) as archive:
+                if archive is None:
+                    return [source]
+                if depth == _NESTED_ARCHIVES:
+                    raise InputError(f"{source.name}: archives are nested more than {depth} deep. Unpack them first.")
+                self._unpacked = before  # the files of a .tgz count once
+                members = self._extract(source, archive, needed)
+        nested = (self._unpack(one, needed, depth + 1) if one.content is None else [one] for one in members)
+        return [one for group in nested for one in group]
+
+    def _extract(self, source: Source, archive: Archive, needed: Needed) -> list[Source]:
+        members = {
+            name: Source(f"{source.name}/{name}", _NO_FILE, inside=f"{source.inside}/{name}".lstrip("/"), content=b"")
+            for name in archive.sizes
+            if not any(map(_is_hidden, name.split("/")))
+        }
+        wanted = needed(list(members))
+        self._refuse_more(source.name, sum(archive.sizes[name] for name in wanted))
+        for stream, name in zip(archive.streams(wanted), wanted, strict=True):
+            with closing(stream):
+                content = stream.read(_SMALL) if archive.sizes[name] <= _SMALL else b""
+                if content and b"\0" not in content and not decompressor(content):
+                    members[name] = replace(members[name], content=content)
+                    self._unpacked += len(content)
+                else:
+                    path = self._copy(source.name, BytesIO(content) if content else stream)
+                    members[name] = replace(members[name], path=path, content=None)
+        return [members[name] for name in sorted(members)]
+
+    def _new_path(self) -> Path:
+        self._folder = self._folder or Path(tempfile.mkdtemp(prefix="folkgraph-"))
+        self._copies += 1
+        return self._folder / str(self._copies)
+
+    def _copy(self, name: str, stream: IO[bytes], *, counted: bool = True) -> Path:
+        path = self._new_path()
+        with path.open("wb") as copy:
+            while block := stream.read(_BLOCK):
+                if counted:
+                    self._refuse_more(name, len(block))
+                    self._unpacked += len(block)
+                elif copy.tell() > limits.UNPACKED_BYTES:
+                    raise InputError(f"{name}: is longer than {limits.UNPACKED_BYTES >> 30} GiB. Save it as a file.")
+                copy.write(block)
+        return path
+
+    def _refuse_more(self, name: str, size: int) -> None:
+        refuse_swollen(name, self._packed, self._unpacked + size)
+
+
+def refuse_swollen(name: str, packed: int, unpacked: int) -> None:
+    allowed = min(limits.UNPACKED_BYTES, max(limits.UNPACKED_FREELY, limits.UNPACKED_RATIO * packed))
+    if unpacked > allowed:
+        limit = f"{allowed >> 20:,} MiB, the limit for a file of its size"
+        raise InputError(f"{name}: unpacks to more than {limit}. If you trust it, unpack it and name the result.")
+
+
+def _files_below(folder: Path) -> Iterator[str]:
+    def fail(error: OSError) -> None:
+        raise error
+
+    seen = set()
+    for parent, folders, files in os.walk(folder, onerror=fail, followlinks=True):
+        if (real := Path(parent).resolve()) in seen:  # links can lead in a circle
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = [name for name in folders if not _is_hidden(name)]
+        paths = (Path(parent, name) for name in files if not _is_hidden(name))
+        yield from (path.relative_to(folder).as_posix() for path in paths if path.is_file())
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith((".", "~$")) or name in ("__MACOSX", "_temporary")
+
+
+def _encoding_of(source: Source) -> tuple[str, int]:
+    """With the line that it was told from. ASCII tells nothing, so the sample is the first bytes that are not."""
+    with source.open() as file:
+        blocks = iter(lambda: file.read(_BLOCK) + file.readline(_BLOCK), b"")
+        block = next((block for block in blocks if not block.isascii()), b"")
+        if not (sample := re.search(rb"[\x80-\xff]+", block)):
+            return "utf-8", 0
+        start = file.tell() - len(block) + sample.start()
+        file.seek(0)
+        line = 1 + sum(file.read(min(_BLOCK, start - at)).count(b"\n") for at in range(0, start, _BLOCK))
+    from charset_normalizer import from_bytes
+
+    # Tags look like noise to its scoring of prose, which `chunk_size=1` turns off: what decodes cleanly wins.
+    best = from_bytes(
+        sample[0] + b" " * (2 + len(sample[0]) % 2),  # whole units of UTF-16
+        steps=1,
+        chunk_size=1,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        preemptive_behaviour=False,
+    ).best()
+    return best.encoding if best else "utf-8", line
+
+
+def read_names(path: StrPath) -> list[str]:
+    """A file with one name on each line."""
+    with closing(Workspace()) as workspace, explained(str(path)):
+        text = workspace.as_utf8(workspace.open_one(path), None).text()
+    return [line for line in text.replace("\r", "\n").split("\n") if line.strip()]

@@ -1,0 +1,1 @@
+"""Finding tags that mean the same."""

@@ -1,0 +1,106 @@
+"""A range of rows of the adjacency in CSR form, and the three products that the solver takes of it."""
+
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from folkgraph.compiler import inlined, kernel
+from folkgraph.ranking.solver.kernels.lanes import Floats, load, prefetch, store, zero
+
+Offsets = NDArray[np.uint64]
+Columns = NDArray[np.uint32]
+Weights = NDArray[np.int32]
+
+# A row's loop overhead, in entries.
+ROW_COST = 3
+_ONE, _TWO, _AHEAD = np.uint64(1), np.uint64(2), np.uint64(64)
+_CACHED_FLOATS = 400_000
+
+
+class Rows(NamedTuple):
+    """Indices are unsigned, which spares Numba a test for a negative index at every entry."""
+
+    starts: Offsets
+    columns: Columns
+    weights: Weights
+    degrees: Floats
+
+    @property
+    def entries(self) -> int:
+        return int(self.starts[-1] - self.starts[0])
+
+    def row(self, row: int) -> tuple[Columns, Weights]:
+        entries = slice(self.starts[row], self.starts[row + 1])
+        return self.columns[entries], self.weights[entries]
+
+    def split(self, parts: int) -> list[tuple[slice, "Rows"]]:
+        """Ranges of about equal work, as views."""
+        count = len(self.degrees)
+        cuts = [0, count]
+        if parts > 1:
+            work = self.starts + ROW_COST * np.arange(count + 1, dtype=np.uint64)
+            cuts[1:1] = np.searchsorted(work, np.linspace(work[0], work[-1], parts + 1)[1:-1].astype(np.uint64))
+        return [
+            (slice(first, end), self._replace(starts=self.starts[first : end + 1], degrees=self.degrees[first:end]))
+            for first, end in pairwise(cuts)
+        ]
+
+
+@inlined
+def _row_sum(columns: Columns, weights: Weights, entry: np.uint64, end: np.uint64, source: Floats) -> Any:
+    """Two running sums, so that one addition does not wait for the last."""
+    even, odd = zero(source), zero(source)
+    while entry + _ONE < end:
+        even += float(weights[entry]) * load(source, columns[entry])
+        odd += float(weights[entry + _ONE]) * load(source, columns[entry + _ONE])
+        entry += _TWO
+    if entry < end:
+        even += float(weights[entry]) * load(source, columns[entry])
+    return even + odd
+
+
+@inlined
+def _add_row(
+    columns: Columns, weights: Weights, entry: np.uint64, end: np.uint64, share: Any, into: Floats, read: Floats
+) -> None:
+    """Where the vectors outgrow the cache, it also fetches ahead in `into`, and in `read` for the next row's sum."""
+    fetch_ahead = into.size > _CACHED_FLOATS and end + _AHEAD <= np.uint64(len(columns))
+    while entry < end:
+        if fetch_ahead:
+            prefetch(read, columns[entry + _AHEAD])
+            prefetch(into, columns[entry + _AHEAD])
+        column = columns[entry]
+        store(into, column, load(into, column) + float(weights[entry]) * share)
+        entry += _ONE
+
+
+@kernel
+def gather(
+    starts: Offsets, columns: Columns, weights: Weights, degrees: Floats, scale: float, source: Floats, into: Floats
+) -> None:
+    """into += scale · D⁻¹ W source"""
+    for row in range(len(degrees)):
+        total = _row_sum(columns, weights, starts[row], starts[row + 1], source)
+        store(into, row, load(into, row) + scale / degrees[row] * total)
+
+
+@kernel
+def scatter(
+    starts: Offsets, columns: Columns, weights: Weights, degrees: Floats, scale: float, source: Floats, into: Floats
+) -> None:
+    """into += scale · Wᵀ source"""
+    for row in range(len(degrees)):
+        _add_row(columns, weights, starts[row], starts[row + 1], scale * load(source, row), into, into)
+
+
+@kernel
+def relay(
+    starts: Offsets, columns: Columns, weights: Weights, degrees: Floats, scale: float, source: Floats, into: Floats
+) -> None:
+    """into += scale · Wᵀ D⁻¹ W source, reading each row from memory once and storing no value for it."""
+    for row in range(len(degrees)):
+        start, end = starts[row], starts[row + 1]
+        share = scale / degrees[row] * _row_sum(columns, weights, start, end, source)
+        _add_row(columns, weights, start, end, share, into, source)

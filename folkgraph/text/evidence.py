@@ -1,0 +1,115 @@
+"""What a description's terms, mentions and similar resources say about each tag, as columns of one table."""
+
+import numpy as np
+
+from folkgraph.compiler import inlined, kernel
+from folkgraph.data.names import Ids
+from folkgraph.text.mentions import IN_ADDRESS, IN_TEXT, Mentions
+from folkgraph.text.numbering import Numbering, empty_numbering, numbered
+from folkgraph.text.vectors import Sparse, Weights
+
+(
+    VOTE,  # the similar resources' vote, by squared similarity
+    CLOSE_VOTE,  # the same, led by the closest few
+    CLOSEST,  # the similarity of the closest that has the tag
+    LIFT,  # Σ weight · P · log(P / the tag's overall share), for P = P(tag | term)
+    CERTAINTY,  # Σ weight · P²
+    LIKELIEST,  # the highest P
+    LIKELIEST_RARE,  # the highest weight · P
+    HOST_SHARE,
+    HOST_LATELY,
+    TITLE_MENTION,  # how often such a mention was right
+    ADDRESS_MENTION,
+    TEXT_MENTION,
+    MENTIONS,  # the number of places
+    TITLE_SHARE,  # of the title's words
+) = range(14)
+COLUMNS = 14
+
+_UNSEEN_USES = 3  # P(tag | term) counts so many more resources with the term and without the tag
+_LEAST_SHARE = 0.02
+_LATELY = 10  # resources of a host
+
+
+@kernel
+def tags_by_term(postings: Sparse, tags_of: Sparse, tags: int) -> Sparse:
+    """P(tag | term), wherever it is large enough to matter."""
+    starts, used = np.zeros(len(postings.starts), np.int64), 0
+    columns, shares = np.empty(tags, np.int32), np.empty(tags, np.float32)
+    sums, touched = np.zeros(tags, np.float32), np.empty(tags, np.int32)
+    for term in range(len(starts) - 1):
+        resources, count = postings.columns[postings.starts[term] : postings.starts[term + 1]], 0
+        for resource in resources:
+            for entry in range(tags_of.starts[resource], tags_of.starts[resource + 1]):
+                tag = tags_of.columns[entry]
+                if sums[tag] == 0:
+                    touched[count] = tag
+                    count += 1
+                sums[tag] += tags_of.weights[entry]
+        if used + count > len(columns):
+            columns, shares = np.concatenate((columns, columns)), np.concatenate((shares, shares))
+        for tag in touched[:count]:
+            columns[used], shares[used], sums[tag] = tag, sums[tag] / (len(resources) + _UNSEEN_USES), 0
+            used += shares[used] >= _LEAST_SHARE
+        starts[term + 1] = used
+    return Sparse(starts, columns[:used].copy(), shares[:used].copy())
+
+
+@inlined
+def _row(table: Numbering, tags: Ids, tag: int) -> int:
+    """The last entry of `tags` counts the rows."""
+    row = numbered(table, np.uint64(tag + 1), tags[-1])
+    tags[row], tags[-1] = tag, max(tags[-1], row + 1)
+    return row
+
+
+@inlined
+def _entries(rows: Sparse, chosen: Ids) -> int:
+    entries = 0
+    for place in range(len(chosen)):
+        entries += rows.starts[chosen[place] + 1] - rows.starts[chosen[place]]
+    return entries
+
+
+@kernel
+def evidence(
+    tags_of: Sparse,
+    of_terms: Sparse,
+    overall: Weights,
+    reliability: Weights,
+    vector: tuple[Ids, Weights],
+    similar: tuple[Ids, Weights],
+    host: tuple[int, Ids],
+    found: Mentions,
+) -> tuple[Ids, Weights]:
+    """The tags that have any, and a row for each. `host` is its term, or −1, with its resources, newest first."""
+    lately = host[1][:_LATELY]
+    most = _entries(of_terms, vector[0]) + _entries(tags_of, similar[0]) + _entries(tags_of, lately) + len(found.tags)
+    most = min(most, len(overall))
+    table, tags, values = empty_numbering(most), np.zeros(most + 1, np.int32), np.zeros((most, COLUMNS), np.float32)
+    for term, weight in zip(*vector):  # noqa: B905, as Numba takes no `strict`
+        for entry in range(of_terms.starts[term], of_terms.starts[term + 1]):
+            tag, share = of_terms.columns[entry], of_terms.weights[entry]
+            row = values[_row(table, tags, tag)]
+            if share > overall[tag]:
+                row[LIFT] += weight * share * np.log(share / overall[tag])
+            row[CERTAINTY] += weight * share * share
+            row[LIKELIEST], row[LIKELIEST_RARE] = max(row[LIKELIEST], share), max(row[LIKELIEST_RARE], weight * share)
+            row[HOST_SHARE] += share * (term == host[0])
+    mild, sharp = similar[1] ** 2, similar[1] ** 6
+    mild, sharp = mild / (mild.sum() + 0.02), sharp / (sharp.sum() + 1e-6)
+    for place, resource in enumerate(similar[0]):
+        for entry in range(tags_of.starts[resource], tags_of.starts[resource + 1]):
+            row, share = values[_row(table, tags, tags_of.columns[entry])], tags_of.weights[entry]
+            row[VOTE] += mild[place] * share
+            row[CLOSE_VOTE] += sharp[place] * share
+            row[CLOSEST] = max(row[CLOSEST], similar[1][place] * share)
+    for resource in lately:
+        for entry in range(tags_of.starts[resource], tags_of.starts[resource + 1]):
+            values[_row(table, tags, tags_of.columns[entry]), HOST_LATELY] += tags_of.weights[entry] / (len(lately) + 1)
+    for entry, tag in enumerate(found.tags):
+        row, place = values[_row(table, tags, tag)], found.places[entry]
+        column = TEXT_MENTION if place == IN_TEXT else ADDRESS_MENTION if place == IN_ADDRESS else TITLE_MENTION
+        row[column], row[MENTIONS] = max(row[column], reliability[tag, place]), row[MENTIONS] + 1
+        row[TITLE_SHARE] = max(row[TITLE_SHARE], found.shares[entry] * (column == TITLE_MENTION))
+    return tags[: tags[-1]], values[: tags[-1]]

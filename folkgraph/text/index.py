@@ -1,0 +1,182 @@
+"""The index of resources by the terms of their descriptions. It is derived from the data, and needs no training."""
+
+import zlib
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from folkgraph.data import Folksonomy, Names
+from folkgraph.data.counts import Counts
+from folkgraph.data.names import Arrays, Ids, as_mask, offsets_and_bytes
+from folkgraph.data.scored import best
+from folkgraph.text import vectors
+from folkgraph.text.evidence import evidence, tags_by_term
+from folkgraph.text.mentions import PLACES, Spellings, mentions, reliability, tally
+from folkgraph.text.numbering import Numbering, empty_numbering
+from folkgraph.text.vectors import Sparse, Weights
+from folkgraph.text.words import HOST, SITE, Description, Words, described, terms
+
+SIMILAR = 60  # resources that vote
+# A term lists only its newest resources, and a look-up reads only the lists of its rarest terms. That bounds its cost.
+LISTED, ENTRIES_READ = 2000, 15_000
+_COMPARED = 2  # candidates that are compared exactly, for each one that is wanted
+_AT_ONCE = 10_000  # descriptions
+_NO_RESOURCES = np.empty(0, np.int32)
+
+
+class Vector(NamedTuple):
+    """A description's known terms, heaviest first."""
+
+    terms: Ids
+    weights: Weights
+
+
+class Similar(NamedTuple):
+    """Resources, most similar first."""
+
+    resources: Ids
+    cosines: Weights
+
+
+class Match(NamedTuple):
+    """What the index knows about a description."""
+
+    description: Description
+    tags: Ids
+    evidence: Weights  # a row for each tag, with the columns of `evidence.py`
+    similar: Similar
+
+
+class TextIndex(NamedTuple):
+    terms: Numbering
+    rarity: Weights  # by term, and last for a term that it lacks
+    vectors: Sparse  # by resource
+    postings: Sparse  # by term: its resources, newest first
+    tags_of: Sparse  # by resource: the share of its posts that have each tag
+    of_terms: Sparse  # by term: P(tag | term)
+    overall: Weights  # by tag: P(tag)
+    spellings: Spellings
+    reliability: Weights  # by tag and place of mention
+
+    @classmethod
+    def of(cls, counts: Counts) -> "TextIndex":
+        data, (starts, tags, uses) = counts.data, counts.of_resources
+        shares = (uses / np.diff(counts.resource_starts).repeat(np.diff(starts))).astype(np.float32)
+        resources = _readable(data)
+        newest_first = resources[np.argsort(counts.resource_times[resources], kind="stable")[::-1]]
+        return _built(data.tags, Sparse(starts, tags, shares), data, resources, newest_first)
+
+    @classmethod
+    def of_tags(cls, tags: Names) -> "TextIndex":
+        """One with no resources, which finds only mentions."""
+        nothing = np.empty(0, np.intp)
+        return _built(tags, Sparse(np.zeros(1, np.int64), _NO_RESOURCES, np.empty(0, np.float32)), None, *[nothing] * 2)
+
+    def arrays(self) -> Arrays:
+        tables = self.terms, self.vectors, self.postings, self.tags_of, self.of_terms, self.spellings.first_tags
+        plain = self.spellings.next_tags, self.rarity, self.overall, self.reliability
+        return [*(array for table in tables for array in table), *plain]
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "TextIndex":
+        *tables, next_tags, rarity, overall, reliability = arrays
+        by_resource, postings, tags_of, of_terms = (Sparse(*tables[first : first + 3]) for first in (2, 5, 8, 11))
+        spellings = Spellings(Numbering(*tables[14:]), next_tags)
+        return cls(
+            Numbering(*tables[:2]), rarity, by_resource, postings, tags_of, of_terms, overall, spellings, reliability
+        )
+
+    def vector(self, words: Words) -> Vector:
+        row = vectors.counted(*terms(words), self.terms, -1)
+        vectors.weigh(row, self.rarity)
+        order = np.argsort(-row.weights, kind="stable")[: np.count_nonzero(row.weights)]
+        return Vector(row.columns[order], row.weights[order])
+
+    def similar(self, vector: Vector, k: int, without: int = -1, entries: int = ENTRIES_READ) -> Similar:
+        resources, sums = vectors.combined(self.postings, *vector, entries)
+        resources = resources[best(sums, _COMPARED * k + 1)]
+        resources = resources[resources != without]
+        cosines = vectors.products(self.vectors, resources, *vector)
+        order = best(cosines, k)
+        return Similar(resources[order], cosines[order])
+
+    def match(self, description: Description, resource: int = -1) -> Match:
+        """A stored `resource` is not among its own similar ones."""
+        words = Words.of([description])
+        vector = self.vector(words)
+        similar, host = self.similar(vector, SIMILAR, resource), self._host(words)
+        of_host = self.postings.row(host)[0] if host >= 0 else _NO_RESOURCES
+        tags, table = evidence(
+            self.tags_of,
+            self.of_terms,
+            self.overall,
+            self.reliability,
+            tuple(vector),
+            tuple(similar),
+            (host, of_host),
+            mentions(words, self.spellings),
+        )
+        return Match(description, tags, table, similar)
+
+    def _host(self, words: Words) -> int:
+        if words.firsts[HOST] == words.firsts[HOST + 1]:
+            return -1
+        found, fields, bounds = terms(words)
+        first = np.flatnonzero(found & np.uint64(3) == SITE)[:1]
+        return int(vectors.counted(found[first], fields[first], bounds.clip(0, 1), self.terms, -1).columns[0])
+
+
+def digest(data: Folksonomy) -> str:
+    """Of what the index depends on beside the assignments."""
+    parts = [offsets_and_bytes(column) for column in (data.titles, data.texts) if column is not None]
+    arrays = [*(array for part in parts for array in part), *([] if data.times is None else [data.times])]
+    return "-".join(f"{zlib.crc32(np.ascontiguousarray(array).data):08x}" for array in arrays)
+
+
+def _readable(data: Folksonomy) -> NDArray[np.intp]:
+    """The resources that may have a description."""
+    chosen = as_mask(pc.match_substring(data.resources.array, "/"))
+    for column in (data.titles, data.texts):
+        chosen = chosen if column is None else chosen | as_mask(column.is_valid())
+    return np.flatnonzero(chosen)
+
+
+def _built(
+    tags: Names, tags_of: Sparse, data: Folksonomy | None, resources: NDArray[np.intp], newest_first: NDArray[np.intp]
+) -> TextIndex:
+    spellings, (seen, right) = Spellings.of(tags), np.zeros((2, len(tags), PLACES), np.float32)
+    table, known, lengths = empty_numbering(0), 0, np.zeros(len(tags_of.starts), np.int64)
+    columns, weights = [_NO_RESOURCES], [np.empty(0, np.float32)]
+    for first in range(0, len(resources), _AT_ONCE):
+        assert data is not None
+        some = resources[first : first + _AT_ONCE]
+        words = Words.of(described(data, some))
+        tally(mentions(words, spellings), some, tags_of, seen, right)
+        found = terms(words)
+        part = vectors.counted(*found, table := table.with_room(known + len(found[0])), known)
+        known, lengths[some + 1] = max(known, int(part.columns.max(initial=-1)) + 1), np.diff(part.starts)
+        columns.append(part.columns)
+        weights.append(part.weights)
+    uses = np.zeros(known + 1, np.int64)
+    for each in columns:
+        np.add.at(uses, each, 1)
+    rows = Sparse(lengths.cumsum(), np.concatenate(columns), np.concatenate(weights))
+    del columns, weights
+    rarity = (np.log((len(resources) + 1) / (uses + 0.5)) ** 0.9).astype(np.float32)
+    vectors.weigh(rows, rarity)
+    postings = vectors.transposed(rows, newest_first, np.append(0, uses[:-1].clip(0, LISTED).cumsum()))
+    overall = np.bincount(tags_of.columns, tags_of.weights, len(tags)) / max(len(tags_of.starts) - 1, 1)
+    of_terms = tags_by_term(postings, tags_of, len(tags))
+    return TextIndex(
+        table.resized(known),
+        rarity,
+        rows,
+        postings,
+        tags_of,
+        of_terms,
+        overall.astype(np.float32),
+        spellings,
+        reliability(seen, right),
+    )

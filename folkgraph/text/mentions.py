@@ -1,0 +1,101 @@
+"""Tags that a description names, whatever the case, the separators and a plural s, and how often that was right."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from folkgraph.compiler import kernel
+from folkgraph.data import Names
+from folkgraph.data.names import Ids
+from folkgraph.text.numbering import Numbering, empty_numbering, number_of, numbered
+from folkgraph.text.vectors import Sparse, Weights
+from folkgraph.text.words import FIELDS, TEXT, TITLE, WORD, Description, Words, phrase
+
+# Where a tag is mentioned. In a title, a capital tells the language Go from the verb.
+IN_TITLE, IN_TITLE_WITH_CAPITAL, IN_ADDRESS, IN_TEXT = range(4)
+PLACES = 4
+# A mention is up to four words long, or more where words are single letters.
+_WORDS, _LETTERS = 4, 12
+
+
+class Spellings(NamedTuple):
+    """From a phrase to the tags that it spells."""
+
+    first_tags: Numbering
+    next_tags: Ids  # by tag: another of the same spelling, or −1
+
+    @classmethod
+    def of(cls, tags: Names) -> "Spellings":
+        table, next_tags = empty_numbering(len(tags)), np.full(len(tags), -1, np.int32)
+        _spell(Words.of(map(Description, tags.array.to_pylist())), table, next_tags)
+        return cls(table, next_tags)
+
+
+class Mentions(NamedTuple):
+    """Parallel arrays, in the order of the descriptions. A tag is listed once for each place."""
+
+    descriptions: Ids
+    tags: Ids
+    places: Ids
+    shares: Weights  # of the field's words
+
+
+@kernel
+def _spell(tags: Words, table: Numbering, next_tags: Ids) -> None:
+    for tag in range(len(next_tags)):
+        first, end = tags.firsts[FIELDS * tag], tags.firsts[FIELDS * tag + 1]
+        earlier = numbered(table, phrase(tags, first, end, WORD), tag) if first < end else tag
+        if earlier != tag:
+            next_tags[tag], next_tags[earlier] = next_tags[earlier], tag
+
+
+@kernel
+def mentions(words: Words, spellings: Spellings) -> Mentions:
+    found, listed_for = [(0, 0, 0, 0.0)][:0], np.zeros((len(spellings.next_tags), PLACES), np.int32)
+    for number in range(len(words.firsts) - 1):
+        row, field, start, stop = number // FIELDS, number % FIELDS, words.firsts[number], words.firsts[number + 1]
+        for first in range(start, stop):
+            place = IN_TITLE + words.capitals[first] if field == TITLE else IN_TEXT if field == TEXT else IN_ADDRESS
+            for end in range(first + 1, stop + 1):
+                is_whole = field == TITLE and end - first == stop - start
+                if end - first > _WORDS and words.starts[end] - words.starts[first] > _LETTERS and not is_whole:
+                    if field == TITLE and first == start:
+                        continue
+                    break
+                tag = number_of(spellings.first_tags, phrase(words, first, end, WORD))
+                while tag >= 0:
+                    if listed_for[tag, place] <= row:
+                        listed_for[tag, place] = row + 1
+                        found.append((row, tag, place, (end - first) / (stop - start)))
+                    tag = spellings.next_tags[tag]
+    ids, shares = np.empty((3, len(found)), np.int32), np.empty(len(found), np.float32)
+    for entry, (row, tag, place, share) in enumerate(found):
+        ids[0, entry], ids[1, entry], ids[2, entry], shares[entry] = row, tag, place, share
+    return Mentions(ids[0], ids[1], ids[2], shares)
+
+
+@kernel
+def tally(found: Mentions, resources: NDArray[np.intp], tags_of: Sparse, seen: Weights, right: Weights) -> None:
+    """Count, by tag and place, the mentions and those where the resource has the tag."""
+    for entry, tag in enumerate(found.tags):
+        resource = resources[found.descriptions[entry]]
+        seen[tag, found.places[entry]] += 1
+        for other in range(tags_of.starts[resource], tags_of.starts[resource + 1]):
+            if tags_of.columns[other] == tag:
+                right[tag, found.places[entry]] += tags_of.weights[other]
+
+
+def reliability(seen: Weights, right: Weights) -> Weights:
+    """How often a mention is right, by tag and place. With few cases, it leans on what is usual for other tags."""
+
+    def smoothed(seen: Weights, right: Weights) -> Weights:
+        usual = ((right / seen.clip(1)).sum(axis=0) + 0.5) / (np.count_nonzero(seen, axis=0) + 1)
+        shares: Weights = ((right + usual) / (seen + 1)).astype(np.float32)
+        return shares
+
+    title = [IN_TITLE, IN_TITLE_WITH_CAPITAL]
+    either_case = smoothed(seen[:, title].sum(axis=1, keepdims=True), right[:, title].sum(axis=1, keepdims=True))
+    shares = smoothed(seen, right)
+    shares[:, title] = (right[:, title] + 2 * either_case) / (seen[:, title] + 2)
+    return shares
