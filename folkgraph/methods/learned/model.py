@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # Version 1 has fewer features, no calibration and no encoder.
 FORMAT_VERSION = 2
+STEPS = 100
 ENOUGH_TO_TELL = 30  # validation posts
 _REMEDY = "Make a new one with `folkgraph train`."
 
@@ -59,6 +60,16 @@ class Model:
     report: TrainReport
     calibration: tuple[float, float] = (1.0, 0.0)  # from the trees' sum to log-odds: a slope and an offset
     encoder: tuple[str, list[float]] | None = None  # its name and its signature
+    # On the validation posts, for each least score from 0 up in steps of 1 / `STEPS`: the tags of their top fives that
+    # reach it, and the right ones among those. Then all the tags that those posts have.
+    trial: tuple[list[int], list[int], int] | None = None
+
+    def precision_at(self, min_score: float) -> tuple[float, float, int] | None:
+        """The precision and recall to expect from that least score, and how many tags they were measured on."""
+        if self.trial is None:
+            return None
+        listed, right = (counts[min(max(round(min_score * STEPS), 0), STEPS)] for counts in self.trial[:2])
+        return (right / listed, right / self.trial[2], listed) if listed else None
 
     @cached_property
     def booster(self) -> "Booster":

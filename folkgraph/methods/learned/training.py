@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from folkgraph.data.counts import Floats
 from folkgraph.data.scored import best
 from folkgraph.methods.learned.examples import Example, Peeling, examples
-from folkgraph.methods.learned.model import Model, TrainReport, probabilities, require_lightgbm
+from folkgraph.methods.learned.model import STEPS, Model, TrainReport, probabilities, require_lightgbm
 from folkgraph.progress import Progress, silent
 from folkgraph.ranking.tables import Tables
 from folkgraph.settings import Split
@@ -61,14 +61,17 @@ def fit_model(
     scores = [
         np.asarray(booster.predict(each.candidates.features, raw_score=True, num_threads=1)) for each in validation
     ]
-    hits = np.array([each.is_right[best(own, 5)].sum() for each, own in zip(validation, scores, strict=True)])
-    sizes, rivals = np.array([(each.size, each.folkrank_hits) for each in validation]).T
     calibration = _calibration(np.concatenate(scores), np.concatenate([each.is_right for each in validation]))
-    report = TrainReport(
-        len(training), len(validation), _f1(hits, sizes), _f1(rivals, sizes), time.perf_counter() - started
-    )
-    encoder = embedder and (embedder.encoder.name, embedder.encoder.signature)
-    return Model(booster.model_to_string(), damping, report, calibration, encoder or None)
+    tops = [best(own, 5) for own in scores]
+    hits = [each.is_right[top] for each, top in zip(validation, tops, strict=True)]
+    chances = probabilities(np.concatenate([own[top] for own, top in zip(scores, tops, strict=True)]), calibration)
+    sizes, rivals = np.array([(each.size, each.folkrank_hits) for each in validation]).T
+    kept = chances >= np.arange(STEPS + 1)[:, None] / STEPS
+    trial = kept.sum(axis=1).tolist(), (kept & np.concatenate(hits)).sum(axis=1).tolist(), int(sizes.sum())
+    figures = _f1(np.array(list(map(np.sum, hits))), sizes), _f1(rivals, sizes), time.perf_counter() - started
+    report = TrainReport(len(training), len(validation), *figures)
+    encoder = (embedder.encoder.name, embedder.encoder.signature) if embedder else None
+    return Model(booster.model_to_string(), damping, report, calibration, encoder, trial)
 
 
 def _grown(training: Sequence[Example], seed: int, progress: Progress) -> "Booster":
