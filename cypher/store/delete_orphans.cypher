@@ -15,7 +15,7 @@ WITH node, label, toLower(label) AS kind, node.name AS name, id(node) AS number,
   EXISTS { (node)--() } OR size(labels(node)) > 1 OR any(key IN keys(node) WHERE NOT key =~ $ourKeys[label]) AS kept
 WHERE name IS :: STRING NOT NULL
 FOREACH (_ IN CASE WHEN kept THEN [1] END |
-  FOREACH (key IN [key IN keys(node) WHERE key =~ $ourKeys[label] AND NOT key IN ['name', 'title']] |
+  FOREACH (key IN [key IN keys(node) WHERE key =~ $ourKeys[label] AND NOT key IN ['name', 'title', 'text']] |
     SET node[key] = null))
 // Setting the name anew locks its index entry. A MERGE of it then waits and makes a new node, where it would fail.
 FOREACH (_ IN CASE WHEN NOT kept THEN [1] END | REMOVE node.name SET node.name = name DELETE node)

@@ -71,11 +71,12 @@ class Editing(Tags, Upkeep):
         tags: Iterable[Name] | Name,
         *,
         title: str | None = None,
+        text: str | None = None,
         at: Any = None,
         replace: bool = False,
     ) -> PostReport:
         """Add tags to a post, or with `replace` make them its only ones. `at` is a datetime or text, by default now."""
-        post = TypedPost.of(user, resource, tags, title, at)
+        post = TypedPost.of(user, resource, tags, title, text, at)
 
         def work() -> PostReport:
             state = editable_state(self._database)

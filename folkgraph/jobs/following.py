@@ -40,7 +40,13 @@ class GraphSource:
             return 0, self._graph.remove(user=patch.user, resource=patch.resource, tag=patch.tags).assignments
         if patch.tags:
             report = self._graph.add(
-                patch.user, patch.resource, patch.tags, title=patch.title, at=patch.at, replace=patch.replace
+                patch.user,
+                patch.resource,
+                patch.tags,
+                title=patch.title,
+                text=patch.text,
+                at=patch.at,
+                replace=patch.replace,
             )
             return report.assignments_added, report.assignments_removed
         return 0, self._graph.remove(user=patch.user, resource=patch.resource).assignments

@@ -20,6 +20,7 @@ class Patch:
     title: str | None = None
     at: datetime | None = None
     remove: bool = False  # take the tags away, instead of adding them
+    text: str | None = None
 
 
 def patched(data: Folksonomy, patches: Iterable[Patch], aliases: Mapping[str, str]) -> Folksonomy:
@@ -27,6 +28,7 @@ def patched(data: Folksonomy, patches: Iterable[Patch], aliases: Mapping[str, st
     kept = np.ones(len(data), bool)
     added: dict[tuple[str, str], list[tuple[str, datetime | None]]] = {}
     titles: dict[str, str] = {}
+    texts: dict[str, str] = {}
     for patch in patches:
         user, resource = post = normalise(patch.user, "user"), normalise(patch.resource, "resource")
         spellings = (normalise(tag, "tag", keep_case=data.keep_case) for tag in patch.tags)
@@ -39,11 +41,17 @@ def patched(data: Folksonomy, patches: Iterable[Patch], aliases: Mapping[str, st
             added.setdefault(post, []).extend((tag, patch.at) for tag in tags)
         if patch.title and patch.title.strip():
             titles[resource] = patch.title
+        if patch.text and patch.text.strip():
+            texts[resource] = patch.text
     remaining = data if kept.all() else data.select(kept)
-    new = [(user, tag, item, at, titles.get(item)) for (user, item), some in added.items() for tag, at in some]
+    new = [
+        (user, tag, item, at, titles.get(item), texts.get(item))
+        for (user, item), some in added.items()
+        for tag, at in some
+    ]
     if not new:
         return remaining
-    columns = dict(zip(("users", "tags", "resources", "times", "titles"), zip(*new, strict=True), strict=True))
+    columns = dict(zip(("users", "tags", "resources", "times", "titles", "texts"), zip(*new, strict=True), strict=True))
     return Folksonomy.concat([Folksonomy.from_columns(**columns, keep_case=data.keep_case), remaining])
 
 

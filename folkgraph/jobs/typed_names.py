@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from numbers import Integral
 from typing import Any
 
-from folkgraph.data import NO_TIME, Folksonomy, limits, normalise, parse_times
+from folkgraph.data import NO_TIME, Folksonomy, checked_text, limits, normalise, parse_times
 from folkgraph.data.columns import RowError, quote
 from folkgraph.errors import InputError
 from folkgraph.settings import Kind
@@ -45,13 +45,23 @@ class TypedPost:
     resource: str
     tags: list[str]
     title: str | None
+    text: str | None
     at: datetime
 
     @classmethod
-    def of(cls, user: Name, resource: Name, tags: Iterable[Name] | Name, title: str | None, at: Any) -> "TypedPost":
+    def of(
+        cls, user: Name, resource: Name, tags: Iterable[Name] | Name, title: str | None, text: str | None, at: Any
+    ) -> "TypedPost":
         if title is not None and not (isinstance(title, str) and _size(title, "title") <= limits.ROW_BYTES):
             raise InputError(f"A title must be text of at most {limits.ROW_BYTES:,} bytes, not {quote(title)}.")
-        return cls(checked_name(user, "user"), checked_name(resource, "resource"), listed_tags(tags), title, _time(at))
+        return cls(
+            checked_name(user, "user"),
+            checked_name(resource, "resource"),
+            listed_tags(tags),
+            title,
+            checked_text(text),
+            _time(at),
+        )
 
     def as_data(self, *, keep_case: bool) -> Folksonomy:
         tags = [checked_name(tag, "tag", keep_case=keep_case) for tag in self.tags]
@@ -62,6 +72,7 @@ class TypedPost:
             resources=[self.resource] * rows,
             times=[self.at] * rows,
             titles=[self.title, *[None] * (rows - 1)] if self.title else None,
+            texts=[self.text, *[None] * (rows - 1)] if self.text else None,
             keep_case=keep_case,
         )
 

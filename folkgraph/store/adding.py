@@ -32,9 +32,11 @@ def add_post(database: Database, post: Folksonomy, *, replace: bool) -> WrittenP
         added = merge_posts(transaction, parameters)
         if find_aliases(transaction, typed) != aliases:  # a merge got in before we held its tag
             raise LostRace("The aliases keep changing. Run this again.")
-        if data.titles is not None:
-            titles = data.titles.to_pylist()
-            transaction.run(statement("write_titles"), names=parameters["resources"], titles=titles).consume()
+        if data.titles is not None or data.texts is not None:
+            titles, texts = ([] if column is None else column.to_pylist() for column in (data.titles, data.texts))
+            transaction.run(
+                statement("write_titles"), names=parameters["resources"], titles=titles, texts=texts
+            ).consume()
         (stored,) = transaction.run(statement("read_post"), key=parameters["keys"][0])
         others = set(stored["tags"]) - set(parameters["tags"]) if replace else set()
         tags = tuple(sorted(set(stored["tags"]) - others))

@@ -81,7 +81,9 @@ def _write_titles(database: Database, data: Folksonomy, resources: Rows, progres
         return
 
     def write(ids: Rows) -> int:
-        database.write(statement("write_titles"), names=data.resources.take(ids), titles=titles.take(ids).to_pylist())
+        database.write(
+            statement("write_titles"), names=data.resources.take(ids), titles=titles.take(ids).to_pylist(), texts=[]
+        )
         return len(ids)
 
     _write("Writing titles", write, _chunks(resources), progress)

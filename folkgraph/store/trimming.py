@@ -15,7 +15,7 @@ from folkgraph.store.statements import statement
 OUR_KEYS = {
     "User": "name|rank|folkrank_.*|suggested(Tags|Scores)",
     "Tag": "name|rank|folkrank_.*",
-    "Resource": "name|rank|folkrank_.*|suggested(Tags|Scores)|title",
+    "Resource": "name|rank|folkrank_.*|suggested(Tags|Scores)|title|text",
 }
 
 
