@@ -1,6 +1,10 @@
 """Names for the letters typed so far, best first."""
 
 import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import chain, islice
 
 import numpy as np
 import pyarrow as pa
@@ -8,11 +12,31 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from folkgraph.data.folksonomy import Folksonomy
-from folkgraph.data.names import as_mask
-from folkgraph.data.scored import Scored
+from folkgraph.data.names import as_mask, offsets_and_bytes
+from folkgraph.data.scored import Scored, best
 from folkgraph.settings import Kind
 
 _PAGE = 16_384
+_WORDS, _LETTERS = 20, 200  # of a longer text or word, the rest is not looked for
+# Letters that Unicode does not take apart into a plain letter and an accent.
+_PLAIN = dict(zip("øłđðħıŧŋæœþ", [*"olddhitn", "ae", "oe", "th"], strict=True))
+
+
+class _Folding(dict[int, str]):
+    """For `str.translate`: a letter loses its case and accents, white space is " ", and all else is "-"."""
+
+    def __missing__(self, code: int) -> str:
+        parts = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", chr(code)).casefold())
+        self[code] = "".join(
+            _PLAIN.get(part, part) if unicodedata.category(part)[0] in "LNM" else " " if part.isspace() else "-"
+            for part in parts
+        )
+        return self[code]
+
+
+_FOLDING = _Folding()
+_ASCII_FOLDING = "".join(map(chr, range(128))).translate(_FOLDING).encode() + bytes(range(128, 256))
+_CODES = bytes(0 if byte in b" -" else 1 + byte**3 % 251 for byte in range(256))
 
 
 class Completion:
@@ -20,40 +44,121 @@ class Completion:
 
     def __init__(self, data: Folksonomy, kind: Kind, scores: NDArray[np.floating]) -> None:
         self._data, self._kind, self._scores = data, kind, scores
-        self._order = np.argsort(-scores, kind="stable")
-        self._pages: dict[int, pa.Array] = {}
+        self._columns = [data.names(kind).array]
+        if kind == "resource" and data.titles is not None:
+            self._columns.append(data.titles.fill_null(""))
+        self._pages: dict[int, tuple[NDArray[np.intp], pa.Array, bytes]] = {}
 
     def complete(self, text: str, k: int) -> list[Scored]:
-        """Those with a word that starts with `text`, whatever its case and accents.
+        """Those in which each word of `text` starts a word, in any order, whatever the case, accents and punctuation.
 
-        The name that is `text` itself is always among them, since typing on could never bring it up.
+        What `text` spells in full comes first, since typing on could never bring it up.
         """
-        wanted = _folded(pa.array([" ".join(text.split())], pa.large_string()))[0].as_py()
-        # Only ASCII letters and digits continue a word, so scripts without spaces match anywhere.
-        pattern = r"(^|[^a-z0-9])" + re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", wanted)
-        ids: list[int] = []
-        for first in range(0, len(self._order), _PAGE):
-            labels = self._page(first)
-            holding = np.flatnonzero(as_mask(pc.match_substring(labels, wanted)))
-            if wanted[:1].isascii() and wanted[:1].isalnum():
-                holding = holding[as_mask(pc.match_substring_regex(labels.take(holding), pattern))]
-            ids += self._order[first + holding[: k - len(ids)]].tolist()
-            if len(ids) == k:
-                break
-        if (exact := self._data.find(self._kind, text)) is not None and exact not in ids:
-            ids = sorted([*ids[: k - 1], exact], key=lambda id_: (-self._scores[id_], id_))
+        text = text.strip()
+        named = self._data.find(self._kind, text)
+        if self._kind == "user":  # the explorer shows the user 12 as "user 12"
+            text = re.sub(r"(?i)^user\s+(?=\d+$)", "", text)
+        if words := [word for part in text.translate(_FOLDING).split() if (word := part.strip("-"))]:
+            found: Iterable[int] = chain(self._in_full(text), self._starting(words))
+        else:
+            found = self._holding(text, k) if text else self._starting([])
+        ids = list(islice(_once(chain([] if named is None else [named], found)), k))
         return list(map(Scored, self._data.names(self._kind).take(ids), self._scores[ids].tolist()))
 
-    def _page(self, first: int) -> pa.Array:
+    def _in_full(self, text: str) -> list[int]:
+        """Those with the same words or the same letters. The ones that also have its punctuation lead."""
+        words = _words(text)
+        (wanted,) = _sums(pa.array([" ".join(words)], pa.large_string()))
+        found = []
+        for column, sums in zip(self._columns, self._sums, strict=True):
+            ids = np.flatnonzero(sums == wanted)
+            ids = ids[as_mask(pc.match_substring_regex(_folded(column.take(ids)), _loosely(max(words, key=len))))]
+            for id_, label in zip(ids.tolist(), column.take(ids).to_pylist(), strict=True):
+                if sorted(own := _words(label)) == sorted(words) or "".join(own) == "".join(words):
+                    found.append((label != text, label.casefold() != text.casefold(), -self._scores[id_], id_))
+        return [id_ for *_, id_ in sorted(found)]
+
+    def _starting(self, words: list[str]) -> Iterator[int]:
+        words = [word[:_LETTERS] for word in sorted(set(words), key=len, reverse=True)[:_WORDS]]
+        for first in range(0, len(self._scores), _PAGE):
+            ids, labels, letters = self._page(first)
+            if all(word.replace("-", "").encode() in letters for word in words):
+                for word in words:
+                    starting = as_mask(pc.match_substring_regex(labels, _starts(word)))
+                    ids, labels = ids[starting], labels.filter(starting)
+                yield from ids.tolist()
+
+    def _holding(self, signs: str, k: int) -> list[int]:
+        """For a text with no letters, such as the band "!!!"."""
+        ids: list[int] = []
+        for test in (pc.equal, pc.match_substring):
+            passing = np.any([as_mask(test(column, signs)) for column in self._columns], axis=0)
+            ids += best(np.where(passing, self._scores, -np.inf), k).tolist()
+        return ids
+
+    @cached_property
+    def _sums(self) -> list[NDArray[np.uint16]]:
+        pages = range(0, len(self._scores), _PAGE)
+        return [np.concatenate([_sums(column[first : first + _PAGE]) for first in pages]) for column in self._columns]
+
+    @cached_property
+    def _order(self) -> NDArray[np.intp]:
+        return np.argsort(-self._scores, kind="stable")
+
+    def _page(self, first: int) -> tuple[NDArray[np.intp], pa.Array, bytes]:
+        """Its ids, their folded labels, and all their letters in a row, where a missing word is quickly missed."""
         if first not in self._pages:
-            ids = self._order[first : first + _PAGE]
-            labels = self._data.names(self._kind).array.take(ids)
-            if self._kind == "resource" and self._data.titles is not None:
-                between = pa.scalar("\n", pa.large_string())
-                labels = pc.binary_join_element_wise(self._data.titles.take(ids).fill_null(""), labels, between)
-            self._pages[first] = _folded(labels)
+            ids, space = self._order[first : first + _PAGE], pa.scalar(" ", pa.large_string())
+            labels = _folded(pc.binary_join_element_wise(*(column.take(ids) for column in self._columns), space))
+            self._pages[first] = ids, labels, _buffers(labels)[1].translate(None, b"-")
         return self._pages[first]
 
 
+def _once(ids: Iterator[int]) -> Iterator[int]:
+    seen = set()
+    for id_ in ids:
+        if id_ not in seen:
+            seen.add(id_)
+            yield id_
+
+
+def _words(text: str) -> list[str]:
+    return text.translate(_FOLDING).replace("-", " ").split()
+
+
+def _starts(word: str) -> str:
+    """A pattern for a word's start, so that "acdc" finds "AC/DC", and "jay-z" finds "Jay Z"."""
+    # Only ASCII letters and digits continue a word, so scripts without spaces match anywhere.
+    return "(^|[^a-z0-9])" * word[0].isascii() + "[ -]*".join(map("-*".join, filter(None, word.split("-"))))
+
+
+def _loosely(word: str) -> str:
+    return "[ -]*".join(word[:_LETTERS])
+
+
+def _buffers(texts: pa.Array) -> tuple[NDArray[np.int64], bytes]:
+    offsets, content = offsets_and_bytes(texts)
+    return offsets - offsets[0], content[offsets[0] : offsets[-1]].tobytes()
+
+
 def _folded(texts: pa.Array) -> pa.Array:
-    return pc.replace_substring_regex(pc.utf8_lower(pc.utf8_normalize(texts, "NFKD")), r"[\x{300}-\x{36f}]", "")
+    """Only texts with more than ASCII reach Python."""
+    if not len(texts):
+        return texts
+    offsets, content = _buffers(texts)
+    folded = pa.LargeStringArray.from_buffers(
+        len(texts), pa.py_buffer(offsets), pa.py_buffer(content.translate(_ASCII_FOLDING))
+    )
+    if content.isascii():
+        return folded
+    others = pc.invert(pc.string_is_ascii(texts))
+    changed = [text.translate(_FOLDING) for text in texts.filter(others).to_pylist()]
+    return pc.replace_with_mask(folded, others, pa.array(changed, pa.large_string()))
+
+
+def _sums(texts: pa.Array) -> NDArray[np.uint16]:
+    """A number for each text that depends only on its letters, and not on their order."""
+    offsets, content = _buffers(_folded(texts))
+    codes = np.frombuffer(content.translate(_CODES) + b"\0", np.uint8)
+    sums: NDArray[np.uint16] = np.add.reduceat(codes, offsets[:-1], dtype=np.uint16) * (np.diff(offsets) > 0)
+    return sums

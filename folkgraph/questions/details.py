@@ -1,0 +1,74 @@
+"""What a page says about single names: whether they exist, and the plain counts behind a score."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from folkgraph.data.folksonomy import Folksonomy
+from folkgraph.data.scored import best
+from folkgraph.data.vocabulary import Vocabulary
+from folkgraph.questions.documents import Document
+from folkgraph.ranking.results import Ranking
+from folkgraph.settings import KINDS, Kind
+
+_CLOSEST = 3  # of each other kind
+# No assignment holds two of one kind, so those are compared by what they have in common.
+_IN_COMMON: dict[Kind, Kind] = {"tag": "resource", "user": "resource", "resource": "tag"}
+
+
+def names_document(data: Folksonomy, aliases: Mapping[str, str], names: Mapping[Kind, Sequence[str]]) -> Document:
+    """Each name as it is stored, or for an unknown one the names that are spelled much like it."""
+    vocabulary = Vocabulary.of(data, aliases)
+
+    def entry(kind: Kind, name: str) -> Document:
+        if (id_ := vocabulary.find(kind, name)) is None:
+            near = data.names(kind).find_all(vocabulary.nearest(kind, name)).tolist()
+            return {"kind": kind, "name": name, "known": False, "nearest": [_node(data, kind, each) for each in near]}
+        text = data.texts[id_].as_py() if kind == "resource" and data.texts is not None else None
+        return _node(data, kind, id_) | {"known": True} | ({"text": text} if text else {})
+
+    return {"names": [entry(kind, name) for kind, some in names.items() for name in some]}
+
+
+def counts_document(ranking: Ranking, kind: Kind, name: str, neighbours: Iterable[tuple[Kind, str]]) -> Document:
+    """Where a node stands within its kind, and what ties it to the seeds and to some neighbours.
+
+    A `count` is of the assignments that hold both. For two tags or two users it is of the resources that they have
+    in common, and for two resources of the tags. `closest` are those that share the most assignments with the node.
+    """
+    data, find = ranking.solved.source.data, ranking.vocabulary.require
+    id_ = find(kind, name)
+    own = data.ids(kind) == id_
+    with_each = {
+        other: np.bincount(data.ids(other)[own], minlength=len(data.names(other))) for other in KINDS if other != kind
+    }
+
+    def tie(other: Kind, other_id: int) -> Document:
+        if other == kind:
+            theirs = np.unique(data.ids(_IN_COMMON[kind])[data.ids(kind) == other_id])
+            count = np.count_nonzero(with_each[_IN_COMMON[kind]][theirs])
+        else:
+            count = with_each[other][other_id]
+        return _node(data, other, other_id) | {"count": int(count)}
+
+    def position(scores: np.ndarray) -> int:
+        return 1 + int(np.count_nonzero(scores > scores[id_]) + np.count_nonzero(scores[:id_] == scores[id_]))
+
+    others = [(seed.kind, seed.id) for seed in ranking.named] + [(each, find(each, text)) for each, text in neighbours]
+    closest = [
+        (other, int(each))
+        for other, counts in with_each.items()
+        for each in best(np.where(counts, counts, -np.inf), _CLOSEST)
+    ]
+    return {
+        "position": position(ranking.scores(kind)),
+        "degree_position": position(np.bincount(data.ids(kind))),
+        "assignments": int(own.sum()),
+        "shared": [tie(*other) for other in dict.fromkeys(others) if other != (kind, id_)],
+        "closest": [tie(*other) for other in closest],
+    }
+
+
+def _node(data: Folksonomy, kind: Kind, id_: int) -> Document:
+    title = data.titles[id_].as_py() if kind == "resource" and data.titles is not None else None
+    return {"kind": kind, "name": data.names(kind)[id_]} | ({"title": title} if title else {})
