@@ -1,7 +1,10 @@
 """How files were understood, and what became of their rows."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import InitVar, dataclass
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from folkgraph.data.names import Names
 
 # A broken row may have held assignments. A foreign one is no post at all, such as an answer or a bookmarklet.
 SkipKind = Literal["broken", "private", "untagged", "foreign"]
@@ -48,6 +51,11 @@ class ReadReport:
     assignments: int  # distinct ones
     gaps: tuple[str, ...] = ()  # a sentence for each page or file that is missing, or was left out
     origin: Origin | None = None
+    # Everyone whose entries the files hold, private and untagged ones too. It is no field, so it is never printed.
+    users: InitVar["Names | None"] = None
+
+    def __post_init__(self, users: "Names | None") -> None:
+        object.__setattr__(self, "users", users)
 
     @property
     def rows(self) -> int:

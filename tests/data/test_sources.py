@@ -106,3 +106,38 @@ def test_tiny_files_that_stand_for_huge_ones_are_refused(save, tmp_path):
     for path in (tmp_path / "a.xlsx", save(zipped({"content.xml": sheet}), "a.ods"), save(nested)):
         with pytest.raises(FolkGraphError, match=r"(spans|unpacks to) more than"):
             read(path)
+
+
+@pytest.mark.parametrize("stray", [b"\x92", b"\xe9", b"\xc3", b"\xff"])
+def test_a_stray_byte_is_pointed_out_wherever_it_is(save, stray):
+    before, after = (HEAD + "u,a,r\nu,").encode(), b",r\n"
+    for rest in (stray + b"caf\xc3\xa9", b"caf" + stray + b"\xc3\xa9", b"caf\xc3\xa9" + stray):
+        with pytest.raises(FolkGraphError, match="input:3: the byte"):
+            read(save(before + rest + after))
+    with pytest.raises(FolkGraphError, match="input:3: the byte"):
+        read(save(before + stray + after + b"u,tag,resource\n" * 200_000 + "u,café,r\n".encode()))
+
+
+def test_windows_1252_may_look_like_utf_8_here_and_there(save):
+    words = {"fuß“", "„größe", "café\xa0»", "élan", "à", "über", "naïve"}
+    data = read(save((HEAD + "".join(f"u,{word},r\n" for word in sorted(words))).encode("cp1252")))
+    assert tags(data) == {word.replace("\xa0", " ") for word in words}
+
+
+@pytest.mark.parametrize("line", [b"\n", b"\r", b" \n", b",,\n"])
+def test_a_tiny_file_of_millions_of_blank_lines_is_refused(save, line):
+    with pytest.raises(FolkGraphError, match="unpacks to more than 1,100,000 lines"):
+        read(save(lzma.compress(HEAD.encode() + line * 2_000_000, preset=0)))
+
+
+def test_the_report_names_users_whose_entries_are_left_out(save):
+    rows = "user,tag,resource,private\nbob,t,r,yes\ncat,,r,no\n"
+    data = read([save(rows + "ann,t,r,no\n"), save('<DT><A HREF="a">A</A></DL>', "b.html")], user="dan")
+    assert data.report.users.array.to_pylist() == ["ann", "bob", "cat", "dan"]
+    assert data.lower_cased().report.users == data.report.users
+    with pytest.raises(FolkGraphError, match="every row was skipped"):
+        read(save(rows))
+    empty = read(save(rows), allow_empty=True, keep_case=True).lower_cased()
+    assert (len(empty), empty.report.private, empty.report.users.array.to_pylist()) == (0, 1, ["bob", "cat"])
+    with pytest.raises(FolkGraphError, match="every row was skipped"):
+        read(save(HEAD + ",t,r\n"), allow_empty=True)

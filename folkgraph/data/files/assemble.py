@@ -15,7 +15,7 @@ from folkgraph.data.files.options import ReadOptions
 from folkgraph.data.files.table import LIST_MARK, Table
 from folkgraph.data.files.tag_lists import split_tags
 from folkgraph.data.folksonomy import Folksonomy, for_each_kind
-from folkgraph.data.names import Mask
+from folkgraph.data.names import Mask, Names
 from folkgraph.data.report import FileReport, SkipKind, Skipped
 from folkgraph.data.texts import fitted
 from folkgraph.errors import InputError
@@ -47,12 +47,14 @@ class _Tally:
         self.kept = ~filler
         self.rows = int(self.kept.sum())
         self.private_tags = 0
+        self.withheld = np.zeros(len(filler), bool)  # as private or untagged
         self._reasons: list[tuple[str, int, list[int], SkipKind]] = []
 
     def skip(self, reason: str, rows: Mask, kind: SkipKind) -> None:
         if len(found := np.flatnonzero(rows & self.kept)):
             self._reasons.append((reason, len(found), found[:_FIRST_LINES].tolist(), kind))
             self.kept[found] = False
+            self.withheld[found] = kind in ("private", "untagged")
 
     def skipped(self, table: Table) -> tuple[Skipped, ...]:
         rows = [row for _, _, first, _ in self._reasons for row in first]
@@ -71,7 +73,8 @@ class _Tally:
 
 def assemble(
     table: Table, options: ReadOptions, tag_names: Lookup | None, titles: Lookup | None
-) -> tuple[Folksonomy, FileReport]:
+) -> tuple[Folksonomy, FileReport, Names]:
+    """The third part is everyone who has an entry, be it private or untagged."""
     origins = table.layout.origins
 
     def names(kind: Kind) -> Column:
@@ -100,7 +103,11 @@ def assemble(
     )
     for name, lookup in (("tag names", tag_names), ("titles", titles)):
         table.notes += [f"{name} from {lookup.name}"] if lookup else []
-    return data, _report(table, tally, len(tags), cut)
+    everyone = data.users
+    if tally.withheld.any():
+        named = (tally.kept | tally.withheld) & ~users.equals("") & ~users.too_long()
+        everyone = Names.used(users.values, users.codes[named])[0]
+    return data, _report(table, tally, len(tags), cut), everyone
 
 
 def _described(table: Table, resources: Column, kept: Mask) -> tuple[pa.Array | None, pa.Array | None, int]:

@@ -31,7 +31,7 @@ from folkgraph.data.report import FileReport, Origin, ReadReport
 from folkgraph.errors import EmptyFileError, InputError
 
 Readable = StrPath | Frame
-Result = tuple[Folksonomy, FileReport]
+Result = tuple[Folksonomy, FileReport, Names]
 
 # Each table has a fixed cost, so the small ones among many files are joined first.
 _MANY_FILES, _FEW_ROWS = 100, 1_000
@@ -54,6 +54,7 @@ def read(
     folders_as_tags: bool = False,
     include_private: bool = False,
     keep_case: bool = False,
+    allow_empty: bool = False,
 ) -> Folksonomy:
     """Read files, folders, archives, standard input (`-`) or data frames. The result's `report` says how.
 
@@ -61,6 +62,7 @@ def read(
     `columns` places fields by header or by number from 1: `"user=who,tag=2"` or `{"user": "who", "tag": 2}`.
     `user` owns the files that have no user; it is `me` unless `require_user` makes its absence an error.
     `tag_names` and `titles` are files that map ids to text: None finds a research set's own, and False uses none.
+    With `allow_empty`, files whose entries are all private or untagged give no assignments rather than an error.
     """
     options = ReadOptions(
         columns=parse_columns(columns),
@@ -86,9 +88,11 @@ def read(
         results = _with_sites_apart([result for one in given for result in reader.read(one)])
     if not results:
         raise reader.empty[0]
-    data = Folksonomy.concat(data for data, _ in results)
-    report = ReadReport(tuple(report for _, report in results), len(data), (*reader.gaps, *reader.missing_pages()))
-    if not len(data):
+    parts, files, named = zip(*results, strict=True)
+    data = Folksonomy.concat(parts)
+    users = Names.encode(pa.concat_arrays([names.array for names in named]))[0] if named[1:] else named[0]
+    report = ReadReport(files, len(data), (*reader.gaps, *reader.missing_pages()), users=users)
+    if not len(data) and not (allow_empty and (report.private or report.untagged)):
         raise _nothing_read(report)
     refuse_crowded_posts(data)
     pa.default_memory_pool().release_unused()
@@ -135,11 +139,9 @@ class _Reader:
         for tables in small.values():
             results.append(self._assemble(Part(tables[0].source), joined(tables) if tables[1:] else tables[0], options))
         if results and collection.passed_over:
-            data, first = results[0]
-            results[0] = (
-                data,
-                replace(first, notes=(*first.notes, *(f"passed over {name}" for name in collection.passed_over))),
-            )
+            data, first, users = results[0]
+            notes = (*first.notes, *(f"passed over {name}" for name in collection.passed_over))
+            results[0] = data, replace(first, notes=notes), users
         return results
 
     def _tables(self, collection: Collection, options: ReadOptions) -> Iterator[tuple[Part, Table]]:
@@ -194,22 +196,23 @@ class _Reader:
 
 def _with_sites_apart(results: list[Result]) -> list[Result]:
     """Every Stack Exchange site numbers its questions and users from 1, so ids that clash get the site's name."""
-    sites = [data.resources.array for data, report in results if report.format == "stackexchange"]
+    sites = [data.resources.array for data, report, _ in results if report.format == "stackexchange"]
     if len(sites) < 2 or len(pc.unique(pa.concat_arrays(sites))) == sum(map(len, sites)):
         return results
-    paths = {report.name: PurePath(report.name) for _, report in results if report.format == "stackexchange"}
+    paths = {report.name: PurePath(report.name) for _, report, _ in results if report.format == "stackexchange"}
     names = {name: path.parent.name.removesuffix(".7z") for name, path in paths.items()}
     names = names if len({*names.values()} - {""}) == len(names) else {name: name for name in names}
 
-    def apart(data: Folksonomy, report: FileReport) -> Result:
+    def apart(data: Folksonomy, report: FileReport, named: Names) -> Result:
         prefix = f"{names[report.name]}/"
-        users, resources = (
-            Names(pc.utf8_replace_slice(own.array, 0, 0, prefix)) for own in (data.users, data.resources)
+        users, resources, named = (
+            Names(pc.utf8_replace_slice(own.array, 0, 0, prefix)) for own in (data.users, data.resources, named)
         )
         warning = f"its ids also occur in another site's file, so its users and resources start with {prefix!r}"
-        return replace(data, users=users, resources=resources), replace(report, warnings=(*report.warnings, warning))
+        report = replace(report, warnings=(*report.warnings, warning))
+        return replace(data, users=users, resources=resources), report, named
 
-    return [apart(data, report) if report.name in names else (data, report) for data, report in results]
+    return [apart(*result) if result[1].name in names else result for result in results]
 
 
 def _lookup(

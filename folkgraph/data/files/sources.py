@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from io import BufferedReader, BytesIO, TextIOWrapper
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import IO
 from urllib.parse import unquote
@@ -27,6 +28,7 @@ _BLOCK = 1 << 20
 _SMALL = 4 << 10
 _NO_FILE = Path(os.devnull)
 _NESTED_ARCHIVES = 3
+_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _NEVER_EMPTY = (*DECOMPRESSORS, ".zip", ".7z", ".tar", ".tgz", ".parquet", ".xlsx", ".xls", ".ods")
 
 
@@ -82,11 +84,13 @@ class Source:
             with TextIOWrapper(self.open(), encoding, newline="") as file:
                 yield file
         except UnicodeDecodeError as error:
-            with TextIOWrapper(self.open(), encoding, errors="replace") as file:
-                line = next((number for number, line in enumerate(file, 1) if "\ufffd" in line), 1)
             problem = f"the byte 0x{error.object[error.start]:02X} is not valid {encoding.removesuffix('-sig').upper()}"
             remedy = "Correct that line, or name the file's encoding with --encoding."
-            raise InputError(f"{self.name}:{line}: {problem}. {remedy}") from None
+            raise InputError(f"{self.name}:{self.first_line_not_in(encoding)}: {problem}. {remedy}") from None
+
+    def first_line_not_in(self, encoding: str) -> int:
+        with TextIOWrapper(self.open(), encoding, errors="replace") as file:
+            return next((number for number, line in enumerate(file, 1) if "\ufffd" in line), 1)
 
 
 @contextmanager
@@ -112,6 +116,7 @@ class Workspace:
         self._folder: Path | None = None
         self._copies = 0
         self._packed = self._unpacked = 0  # bytes. One account for all, or nested archives would multiply the limit
+        self._lines = 0  # unpacked ones
 
     def close(self) -> None:
         if self._folder:
@@ -139,7 +144,7 @@ class Workspace:
         return sources[0]
 
     def as_utf8(self, source: Source, encoding: str | None) -> Source:
-        guess, line = (encoding, 0) if encoding else _encoding_of(source)
+        guess, is_named = encoding or _encoding_of(source), bool(encoding)
         try:
             encoding = codecs.lookup(guess).name
             "".encode(encoding)
@@ -150,8 +155,11 @@ class Workspace:
         copy = self._new_path()
         with source.decoding(encoding) as old, copy.open("w", encoding="utf-8", newline="") as new:
             shutil.copyfileobj(old, new, _BLOCK)
-        warning = f"read as Windows-1252, since line {line} is not UTF-8; if the other lines are, correct that one"
-        return Source(source.name, copy, encoding, source.inside, warning if line and guess == "cp1252" else None)
+        warning = None
+        if encoding == "cp1252" and not is_named:
+            cause = f"line {source.first_line_not_in('utf-8')} is not UTF-8"
+            warning = f"read as Windows-1252, since {cause}; if the other lines are, correct that one"
+        return Source(source.name, copy, encoding, source.inside, warning)
 
     def _piped(self, name: str, pipe: IO[bytes]) -> Source:
         source = Source(name, self._copy(name, pipe, counted=False))
@@ -209,10 +217,19 @@ class Workspace:
                 if counted:
                     self._refuse_more(name, len(block))
                     self._unpacked += len(block)
+                    self._count_lines(name, block)
                 elif copy.tell() > limits.UNPACKED_BYTES:
                     raise InputError(f"{name}: is longer than {limits.UNPACKED_BYTES >> 30} GiB. Save it as a file.")
                 copy.write(block)
         return path
+
+    def _count_lines(self, name: str, block: bytes) -> None:
+        """A line costs a reader far more than its one byte."""
+        allowed = max(limits.UNPACKED_LINES_FREELY, limits.UNPACKED_LINES_RATIO * self._packed)
+        self._lines += max(block.count(b"\n"), block.count(b"\r"))
+        if self._lines > allowed:
+            lines = f"{allowed:,} lines, far more than its size can tell apart"
+            raise InputError(f"{name}: unpacks to more than {lines}. Remove the blank and repeated ones.")
 
     def _refuse_more(self, name: str, size: int) -> None:
         refuse_swollen(name, self._packed, self._unpacked + size)
@@ -244,27 +261,21 @@ def _is_hidden(name: str) -> bool:
     return name.startswith((".", "~$")) or name in ("__MACOSX", "_temporary")
 
 
-def _encoding_of(source: Source) -> tuple[str, int]:
-    """With the line that it was told from. ASCII tells nothing, so the sample is the first bytes that are not."""
+def _encoding_of(source: Source) -> str:
+    """ASCII tells nothing and any one byte may be a stray, so the sample is a typical character beyond ASCII."""
     with source.open() as file:
-        blocks = iter(lambda: file.read(_BLOCK) + file.readline(_BLOCK), b"")
-        block = next((block for block in blocks if not block.isascii()), b"")
-        if not (sample := re.search(rb"[\x80-\xff]+", block)):
-            return "utf-8", 0
-        start = file.tell() - len(block) + sample.start()
-        file.seek(0)
-        line = 1 + sum(file.read(min(_BLOCK, start - at)).count(b"\n") for at in range(0, start, _BLOCK))
+        blocks = filterfalse(bytes.isascii, iter(lambda: file.read(_BLOCK) + file.readline(_BLOCK), b""))
+        found = (one for block in blocks for one in re.finditer(r"[^\0-\x7f]", block.decode(errors="surrogateescape")))
+        characters = sorted((one[0].encode(errors="surrogateescape") for one in islice(found, 20)), key=len)
+    if not characters:
+        return "utf-8"
     from charset_normalizer import from_bytes
 
+    sample = next(filter(source.head(3).startswith, _ORDER_MARKS), characters[len(characters) * 3 // 4])
     # Tags look like noise to its scoring of prose, which `chunk_size=1` turns off: what decodes cleanly wins.
-    best = from_bytes(
-        sample[0] + b" " * (2 + len(sample[0]) % 2),  # whole units of UTF-16
-        steps=1,
-        chunk_size=1,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
-        preemptive_behaviour=False,
-    ).best()
-    return best.encoding if best else "utf-8", line
+    known = ["utf_8", "utf_16", "cp1252"]
+    best = from_bytes(sample.ljust(6), steps=1, chunk_size=1, cp_isolation=known, preemptive_behaviour=False).best()
+    return best.encoding if best else "utf-8"
 
 
 def read_names(path: StrPath) -> list[str]:
