@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from folkgraph import __version__
 from folkgraph.cli.commands import (
     check,
     db,
@@ -22,7 +23,6 @@ from folkgraph.cli.commands import (
     top,
     topic,
     train,
-    trends,
 )
 from folkgraph.cli.failures import report_failures
 
@@ -32,9 +32,7 @@ app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
-        print(f"folkgraph {version('folkgraph')}")
+        print(f"folkgraph {__version__}")
         raise typer.Exit
 
 
@@ -62,7 +60,7 @@ for command in (
     top.top,
     recommend.recommend,
     topic.topic,
-    trends.trends,
+    topic.trends,
     query.query,
     status.status,
     serve.serve,

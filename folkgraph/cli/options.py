@@ -1,12 +1,13 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, Literal
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
 from folkgraph.errors import InputError
-from folkgraph.settings import DAMPING, KINDS, TOLERANCE, Kind, check_k, check_solver
+from folkgraph.settings import DAMPING, TOLERANCE, check_k, check_solver
 
 
 def checked(check: Callable[[Any], None]) -> Callable[[Any], Any]:
@@ -39,11 +40,17 @@ Tolerance = Annotated[
         help="The largest L1 error that the scores may have.",
     ),
 ]
-Explain = Annotated[bool, typer.Option("--explain", help="Show the parts that add up to each score.")]
 Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Use the workers of this Dask scheduler.")]
-Kinds = Literal["users", "tags", "resources"]
-Only = Annotated[Kinds | None, typer.Option(help="Show one kind, not all three.")]
+Candidates = Annotated[Path | None, typer.Option(metavar="FILE", help="More candidates, one on each line.")]
+Embed = Annotated[bool, typer.Option("--embed", help="Add a sentence embedding. The first use downloads its model.")]
+Encoder = Annotated[
+    str | None, typer.Option(metavar="NAME|FOLDER", help="Embed with another model, such as multilingual.")
+]
 
 
-def chosen_kinds(kinds: Kinds | None) -> list[Kind]:
-    return [kind for kind in KINDS if kinds in (None, f"{kind}s")]
+def with_candidates(typed: list[str] | None, file: Path | None) -> list[str] | None:
+    if file is None:
+        return typed
+    from folkgraph.data.files.sources import read_names
+
+    return [*(typed or ()), *read_names(file)]

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
+from folkgraph.data.display import right_digits
 from folkgraph.progress import Progress, silent
 
 # What a terminal acts on instead of showing: controls, line separators and changes of writing direction.
@@ -34,6 +35,17 @@ def print_json(value: object) -> None:
     print(json.dumps(value, allow_nan=False))
 
 
+class _Figure(str):
+    """A number that is already written out."""
+
+
+def figures(scores: Iterable[float], error_bound: float) -> list[str]:
+    """A column for `print_table`: only the digits that are right, with the decimal points in line."""
+    written = [right_digits(score, error_bound) for score in scores]
+    decimals = [len(text.lstrip("~-").lstrip("0123456789")) for text in written]
+    return [_Figure(text + " " * (max(decimals) - own)) for text, own in zip(written, decimals, strict=True)]
+
+
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Aligned columns, numbers to the right, one line for each row and nothing cut off."""
     from rich.cells import cell_len
@@ -52,7 +64,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 
 def _is_number(value: object) -> bool:
-    return value is None or (isinstance(value, int | float) and not isinstance(value, bool))
+    return value is None or (isinstance(value, int | float | _Figure) and not isinstance(value, bool))
 
 
 def _text(value: object) -> str:

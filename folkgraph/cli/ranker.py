@@ -9,10 +9,13 @@ import typer
 from folkgraph.cli.connecting import connected
 from folkgraph.cli.option_groups import with_option_group
 from folkgraph.cli.options import Damping, Tolerance
+from folkgraph.cli.output import note
 from folkgraph.cli.reading import Reading
 from folkgraph.settings import DAMPING, TOLERANCE, VARIANT, Variant
 
 if TYPE_CHECKING:
+    from folkgraph.data.vocabulary import Vocabulary
+    from folkgraph.graph import Graph
     from folkgraph.methods.folkrank import FolkRank
 
 _SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
@@ -27,7 +30,7 @@ def parse_seconds(text: str | float) -> float:
 
 
 Data = Annotated[Path | None, typer.Option("--data", metavar="FILE", help="Work from a file, with no database.")]
-Model = Annotated[
+ModelPath = Annotated[
     Path | None,
     typer.Option("--model", metavar="PATH", help="The model of the method learned. By default, the data's own."),
 ]
@@ -54,11 +57,21 @@ class RankerOptions:
     def open(self, reading: Reading, *, times: bool = False) -> "FolkRank":
         if self.data is None:
             with connected() as graph:
-                return graph.ranker(max_age=self.max_age, times=times, **self.solver)
+                return self.over(graph, times=times)
         folksonomy = reading.read(self.data)
         from folkgraph.methods.folkrank import FolkRank
 
         return FolkRank(folksonomy, **self.solver)
+
+    def over(self, graph: "Graph", *, times: bool) -> "FolkRank":
+        return graph.ranker(max_age=self.max_age, times=times, **self.solver)
+
+
+def resource_meant(vocabulary: "Vocabulary", typed: str) -> str:
+    """In an option, a title may stand for its resource, but never in silence."""
+    if (name := vocabulary.resource_called(typed)) != typed:
+        note(f"No resource is named {typed!r}, so it was taken as the title of {name!r}.")
+    return name
 
 
 with_ranker_options = with_option_group("options", RankerOptions)

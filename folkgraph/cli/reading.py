@@ -50,7 +50,12 @@ class Reading:
     time_format: Annotated[str | None, _option("--time-format", f"One of {_TIME_FORMATS}.", "NAME")] = None
 
     def read(
-        self, paths: str | Path | Iterable[str | Path], *, keep_case: bool | None = None, require_user: bool = False
+        self,
+        paths: str | Path | Iterable[str | Path],
+        *,
+        keep_case: bool | None = None,
+        require_user: bool = False,
+        allow_empty: bool = False,
     ) -> "Folksonomy":
         """Read, and note on standard error what was left out. `keep_case` overrides the option."""
         from folkgraph.data import read
@@ -60,9 +65,9 @@ class Reading:
             if self.tag_names:
                 raise typer.BadParameter("Give either --tag-names or --no-tag-names.")
             options["tag_names"] = False
-        data = read(paths, require_user=require_user, **options)
+        data = read(paths, require_user=require_user, allow_empty=allow_empty, **options)
         for file in data.report.files if data.report else ():
-            for line in _left_out(file):
+            for line in left_out(file):
                 note(f"{file.name}: {line}")
         for gap in data.report.gaps if data.report else ():
             note(gap)
@@ -89,7 +94,7 @@ def describe(report: "ReadReport") -> list[str]:
     lines = []
     for file in report.files:
         details = [f"{name}: {origin}" for name, origin in file.columns.items()]
-        details += [*file.notes, f"{counted(file.rows, 'row')} read", *_left_out(file)]
+        details += [*file.notes, f"{counted(file.rows, 'row')} read", *left_out(file)]
         lines.append(f"{file.name}: {file.format}" + (f", {file.encoding}" if file.encoding else ""))
         lines += [f"  {detail}" for detail in details]
     return [
@@ -99,7 +104,7 @@ def describe(report: "ReadReport") -> list[str]:
     ]
 
 
-def _left_out(file: "FileReport") -> list[str]:
+def left_out(file: "FileReport") -> list[str]:
     lines = list(file.warnings)
     if file.texts_cut:
         from folkgraph.data.limits import TEXT_CHARACTERS

@@ -1,15 +1,17 @@
 """What a page says about single names: whether they exist, and the plain counts behind a score."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from folkgraph.data.folksonomy import Folksonomy
 from folkgraph.data.scored import best
 from folkgraph.data.vocabulary import Vocabulary
-from folkgraph.questions.documents import Document
 from folkgraph.ranking.results import Ranking
 from folkgraph.settings import KINDS, Kind
+
+Document = dict[str, Any]
 
 _CLOSEST = 3  # of each other kind
 # No assignment holds two of one kind, so those are compared by what they have in common.

@@ -1,103 +1,81 @@
-"""Results as the JSON that the command line and the HTTP API share."""
+"""The library's results as the parts of answers, with the titles of resources."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, cast
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, TypeVar, cast
 
-from folkgraph.data.scored import Scored
+from folkgraph.errors import UnknownNameError
+from folkgraph.questions.answers import Entry, Lists, Neighbour, Node, Parts, Similar
+from folkgraph.questions.requests import UnknownFieldError
 from folkgraph.settings import Kind
 
 if TYPE_CHECKING:
-    from folkgraph.data import Folksonomy
-    from folkgraph.methods.folkrank import FolkRank
+    from folkgraph.data.scored import Scored
+    from folkgraph.data.vocabulary import Vocabulary
     from folkgraph.ranking.explanation import Explanation
-    from folkgraph.ranking.ranker import Ranker
-    from folkgraph.ranking.results import Ranking, Recommendation
-    from folkgraph.ranking.trends import Trend, Trends
+    from folkgraph.ranking.trends import Trend
 
-Document = dict[str, Any]
+Titled = TypeVar("Titled", Entry, Node, Neighbour, Similar)
+Rows = Mapping[Kind, Sequence["Scored | Trend"]]
 
 
-def rankings_document(
-    rankings: Mapping[Kind, Sequence["Scored | Trend"]],
-    titles: Mapping[str, str] | None = None,
-    explanations: Mapping[Kind, Sequence["Explanation"]] | None = None,
-) -> Document:
-    """`titles` are those of resources, by name. `explanations` run parallel to the rankings."""
-    document = {f"{kind}s": [entry._asdict() for entry in ranking] for kind, ranking in rankings.items()}
-    for resource in document.get("resources", []):
-        if titles and resource["name"] in titles:
-            resource["title"] = titles[resource["name"]]
-    for kind, explained in (explanations or {}).items():
-        for entry, why in zip(document[f"{kind}s"], explained, strict=True):
-            entry["score"] = why.score  # the one that the parts add up to
-            entry["explanation"] = {
-                "shares": why.shares,
-                "neighbours": [neighbour._asdict() for neighbour in why.neighbours],
-                "other_neighbours": why.other_neighbours,
-                "preference": why.preference,
+def rankings_document(rankings: Rows, titles: Mapping[str, str] | None = None) -> Lists:
+    """`titles` are those of resources, by name."""
+    lists = {f"{kind}s": [cast(Entry, row._asdict()) for row in rows] for kind, rows in rankings.items()}
+    _add_titles(lists.get("resources", []), titles or {})
+    return cast(Lists, lists)
+
+
+def titled_lists(vocabulary: "Vocabulary", rankings: Rows) -> Lists:
+    return rankings_document(rankings, vocabulary.titles_of([row.name for row in rankings.get("resource", ())]))
+
+
+def entries_of(lists: Lists, kind: Kind) -> list[Entry]:
+    return lists["users"] if kind == "user" else lists["tags"] if kind == "tag" else lists["resources"]
+
+
+def nodes(vocabulary: "Vocabulary", named: Sequence[tuple[Kind, str]]) -> list[Node]:
+    return _titled(vocabulary, [Node(kind=kind, name=name) for kind, name in named])
+
+
+def add_explanations(vocabulary: "Vocabulary", entries: list[Entry], explanations: Sequence["Explanation"]) -> None:
+    for entry, why in zip(entries, explanations, strict=True):
+        neighbours = [Neighbour(kind=kind, name=name, score=score) for kind, name, score in why.neighbours]
+        parts = Parts(
+            shares=why.shares,
+            neighbours=_titled(vocabulary, neighbours),
+            other_neighbours=why.other_neighbours,
+            preference=why.preference,
+        )
+        if reason := why.text:
+            similar = [Similar(name=name, score=score) for name, score in reason.similar]
+            parts["text"] = {
+                "mentioned_in": list(reason.mentioned_in),
+                "words": list(reason.words),
+                "host": reason.host,
+                "similar": _titled(vocabulary, similar),
             }
-    return document
+        entry["score"], entry["explanation"] = why.score, parts  # the score that the parts add up to
 
 
-def recommendation_document(recommendation: "Recommendation") -> Document:
-    explanations = recommendation.explanations
-    return {
-        **rankings_document({"tag": recommendation}, explanations={"tag": explanations} if explanations else None),
-        "error_bound": recommendation.error_bound,
-        "approximate": recommendation.approximate,
-        "unknown": [unknown._asdict() for unknown in recommendation.unknown],
-        "global": recommendation.is_global,
-    }
+def stored_name(vocabulary: "Vocabulary", kind: Kind, name: str, field: str) -> str:
+    """The name as the data spells it. If there is none, the error holds the nearest."""
+    try:
+        return vocabulary.names(kind)[vocabulary.require(kind, name)]
+    except UnknownNameError as error:
+        refusal = UnknownFieldError(field, str(error))
+    refusal.unknown = Node(kind=kind, name=name)
+    refusal.nearest = nodes(vocabulary, [(kind, near) for near in vocabulary.nearest(kind, name)])
+    raise refusal
 
 
-def titled_document(
-    data: "Folksonomy",
-    rankings: Mapping[Kind, Sequence["Scored | Trend"]],
-    explanations: Mapping[Kind, Sequence["Explanation"]] | None = None,
-) -> Document:
-    """`rankings_document`, with the titles that the data has, also on the neighbours in explanations."""
-    titles = _titles_of(data, [entry.name for entry in rankings.get("resource", ())])
-    return with_neighbours_titled(data, rankings_document(rankings, titles, explanations), explanations or ())
+def _titled(vocabulary: "Vocabulary", some: list[Titled]) -> list[Titled]:
+    """What states no kind is a resource."""
+    if resources := [one for one in some if one.get("kind", "resource") == "resource"]:
+        _add_titles(resources, vocabulary.titles_of([one["name"] for one in resources]))
+    return some
 
 
-def with_neighbours_titled(data: "Folksonomy", document: Document, explained: Iterable[Kind]) -> Document:
-    entries = (entry for kind in explained for entry in document[f"{kind}s"] if "explanation" in entry)
-    resources = [one for entry in entries for one in entry["explanation"]["neighbours"] if one["kind"] == "resource"]
-    titles = _titles_of(data, [resource["name"] for resource in resources]) if resources else {}
+def _add_titles(resources: list[Titled], titles: Mapping[str, str]) -> None:
     for resource in resources:
         if resource["name"] in titles:
             resource["title"] = titles[resource["name"]]
-    return document
-
-
-def _titles_of(data: "Folksonomy", resources: list[str]) -> dict[str, str]:
-    from folkgraph.data.vocabulary import Vocabulary
-
-    return Vocabulary(data.users, data.tags, data.resources, data.titles).titles_of(resources)
-
-
-def topic_document(
-    ranker: "Ranker",
-    ranking: "Ranking",
-    lists: Callable[["Ranking"], Mapping[Kind, Sequence[Scored]]],
-    *,
-    compare: bool = False,
-    explain: bool = False,
-) -> Document:
-    """`lists` takes the best from a ranking: from this one, and from those that it is compared with."""
-    best = lists(ranking)
-    names = {kind: [name for name, _ in scored] for kind, scored in best.items()}
-    explanations = cast("FolkRank", ranker).explain_all(ranking, names) if explain else None
-    document = titled_document(ranker.vocabulary, best, explanations)
-    document["error_bound"] = ranking.error_bound
-    if compare:
-        others = ranker.compare(ranking).items()
-        document["compare"] = {name: titled_document(ranker.vocabulary, lists(other)) for name, other in others}
-    return document
-
-
-def trends_document(trends: "Trends", kinds: Sequence[Kind], k: int) -> Document:
-    return {
-        direction: titled_document(trends.later.vocabulary, {kind: strongest(kind, k) for kind in kinds})
-        for direction, strongest in (("rising", trends.rising), ("falling", trends.falling))
-    }

@@ -10,19 +10,23 @@ from itertools import takewhile
 import numpy as np
 
 from folkgraph.data import NO_TIME, Folksonomy
+from folkgraph.data.posts import Posts
 from folkgraph.data.scored import Scored
+from folkgraph.data.vocabulary import Vocabulary
 from folkgraph.errors import FolkGraphError, UnknownNameError
-from folkgraph.methods.catalogue import VARIANT_OF
+from folkgraph.methods.catalogue import DEFAULT
 from folkgraph.methods.folkrank import FolkRank
 from folkgraph.methods.learned.places import ModelPlace
+from folkgraph.questions.answers import Suggestions
 from folkgraph.questions.completion import Completion
+from folkgraph.questions.requests import Choice
+from folkgraph.questions.suggestions import recommend_many, suggestions_of
 from folkgraph.ranking.queries import Query
 from folkgraph.ranking.results import Recommendation
 from folkgraph.ranking.solver.kernels.lanes import LANES
-from folkgraph.settings import DAMPING, KINDS, TOLERANCE, VARIANT, Kind, Variant
+from folkgraph.settings import DAMPING, TOLERANCE, VARIANT, Kind, Variant
 from folkgraph.store.state import Counts
 
-Node = tuple[Kind, str]
 _NO_TAGS = Recommendation((), 0.0, is_global=True)
 
 
@@ -31,6 +35,7 @@ class Solving:
     damping: float = DAMPING
     variant: Variant = VARIANT
     tolerance: float = TOLERANCE
+    method: str = DEFAULT  # for requests that name none
 
 
 class View:
@@ -40,16 +45,17 @@ class View:
         self, data: Folksonomy, aliases: Mapping[str, str], solving: Solving, model: ModelPlace | None = None
     ) -> None:
         self.data, self.aliases, self.solving, self.model = data, aliases, solving, model
+        self.vocabulary = Vocabulary.of(data, aliases)
         self.counts = Counts(len(data.users), len(data.tags), len(data.resources), len(data.post_starts) - 1, len(data))
         self._completions: dict[Kind, Completion] = {}
         self.methods_used: set[str] = set()
         if len(data):
-            self._ranker = FolkRank(
-                data, solving.damping, solving.variant, solving.tolerance, aliases=aliases, model=model
-            )
+            settings = solving.damping, solving.variant, solving.tolerance
+            self._ranker = FolkRank(data, *settings, method=solving.method, aliases=aliases, model=model)
             self.ranking = self._ranker.rank()
-            # Now, and not in the first request: this builds the adjacency and the local solver.
-            self._ranker.recommend(data.users[0], data.resources[0], fast=True)
+            # Now, and not in the first request: this builds the adjacency, the local solver and the text index.
+            self._ranker.recommend(data.users[0], title=data.tags[0], method=DEFAULT, fast=True)
+            self.prepare({solving.method} - {DEFAULT})
 
     @property
     def ranker(self) -> FolkRank:
@@ -63,22 +69,25 @@ class View:
         times = np.empty(0) if self.data.times is None else self.data.times[self.data.times != NO_TIME]
         return (int(times.min()), int(times.max())) if len(times) else None
 
+    @cached_property
+    def posts(self) -> Posts:
+        return Posts(self.data)
+
     def recommend(
-        self, method: str, queries: Sequence[Query], k: int, *, fast: bool, abandoned: threading.Event | None = None
-    ) -> list[Recommendation]:
+        self, choice: Choice, queries: Sequence[Query], abandoned: threading.Event | None = None
+    ) -> list[Suggestions]:
         """Once `abandoned` is set, no more queries are begun, and the list ends early."""
         if not len(self.data):
-            return [_NO_TAGS] * len(queries)
+            return [suggestions_of(query, _NO_TAGS) for query in queries]
         wanted = takewhile(lambda _: not (abandoned and abandoned.is_set()), queries)
-        self.methods_used.add(method)
-        asked = wanted if len(queries) > LANES else queries
-        return list(self._ranker.recommend_many(asked, k, method=method, fast=fast and method in VARIANT_OF))
+        self.methods_used.add(choice.method or self.solving.method)
+        return list(recommend_many(self._ranker, choice, wanted if len(queries) > LANES else queries))
 
     def prepare(self, methods: Iterable[str]) -> None:
         """Build now what the first request for each method would have to wait for."""
         for method in methods if len(self.data) else ():
             with suppress(FolkGraphError):  # that request will report it
-                self._ranker.recommend(self.data.users[0], self.data.resources[0], method=method)
+                self._ranker.recommend(self.data.users[0], title=self.data.tags[0], method=method)
 
     def complete(self, kind: Kind, text: str, k: int) -> list[Scored]:
         """Ordered by global rank, which is also the score."""
@@ -88,26 +97,15 @@ class View:
             self._completions[kind] = Completion(self.data, kind, self.ranking.scores(kind))
         return self._completions[kind].complete(text, k)
 
-    def edges(self, nodes: Sequence[Node]) -> list[tuple[Node, Node, int]]:
-        """Each pair of the nodes that shares assignments, once, with how many."""
-        ranker = self.ranker
-        firsts = dict(zip(KINDS, (0, self.counts.users, self.counts.users + self.counts.tags), strict=True))
-        ids = {(kind, ranker.vocabulary.require(kind, name)) for kind, name in nodes}
-        named = {firsts[kind] + id_: (kind, self.data.names(kind)[id_]) for kind, id_ in ids}
-        starts, columns, weights, _ = ranker.tables.solver(ranker.damping).adjacency
-        indexes = sorted(named)
-        found = []
-        for position, index in enumerate(indexes):
-            row = slice(starts[index], starts[index + 1])
-            among = np.isin(columns[row], indexes[:position])
-            pairs = zip(columns[row][among].tolist(), weights[row][among].tolist(), strict=True)
-            found += [(named[other], named[index], weight) for other, weight in sorted(pairs)]
-        return found
-
 
 def compile_kernels(solving: Solving) -> None:
-    """Run every kind of solve once on a toy, so that no request waits for the compiler."""
-    toy = Folksonomy.from_columns(users=list("aab"), tags=list("xyx"), resources=list("rss"))
-    ranker = View(toy, {}, solving).ranker
-    ranker.recommend("a", "r", explain=True)
+    """Run every kind of solve once on a toy, with and without text, so that no request waits for the compiler."""
+    titles = ["x y", "x z", "x z"]
+    toy = Folksonomy.from_columns(
+        users=list("aab"), tags=list("xyx"), resources=list("rss"), titles=titles, texts=titles
+    )
+    ranker = FolkRank(toy, solving.damping, solving.variant, solving.tolerance)
+    ranker.recommend("a", "r", fast=True)
+    ranker.recommend("a", "https://example.org/x", title="x y", text="z", explain=True)
     ranker.recommend_many([("a", "r"), ("b", "s")])
+    ranker.topic(title="x z")

@@ -1,19 +1,27 @@
 """What every request passes first. It is plain ASGI, because it is on the path of every suggestion."""
 
 import asyncio
+import logging
+import os
+import re
+import secrets
+from dataclasses import dataclass, field
 from time import perf_counter
+from typing import Literal
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from folkgraph.errors import InputError
 from folkgraph.web import limits
-from folkgraph.web.connections import Client
-from folkgraph.web.logs import log_request
 from folkgraph.web.metrics import Metrics
 from folkgraph.web.problems import Refusal
-from folkgraph.web.tokens import Tokens
+from folkgraph.web.server import ACCESS_LOG, Client
+
+Access = Literal["read", "write"]
 
 # None of these holds any data. Every other path needs a token, whether or not it exists.
 _PUBLIC = {"/", "/docs", "/healthz", "/openapi.json"}
+_ONLY_READING = {"/api/recommend", "/api/recommend/batch", "/api/related"}  # although they take a POST
 _CLIENT_LEFT = 499  # no answer carries it; logs and metrics do, as nginx's do
 _HEADERS = [
     (b"cache-control", b"no-store"),
@@ -22,6 +30,36 @@ _HEADERS = [
     (b"referrer-policy", b"no-referrer"),
     (b"x-content-type-options", b"nosniff"),
 ]
+
+
+@dataclass(frozen=True)
+class Tokens:
+    write: str = field(repr=False)
+    read: str | None = field(default=None, repr=False)
+    made_up: bool = False
+
+    @classmethod
+    def from_environment(cls) -> "Tokens":
+        write, read = _setting("FOLKGRAPH_TOKEN"), _setting("FOLKGRAPH_READ_TOKEN")
+        if write and write == read:
+            raise InputError("FOLKGRAPH_READ_TOKEN equals FOLKGRAPH_TOKEN, so it could write. Give it another value.")
+        return cls(write or secrets.token_urlsafe(24), read, made_up=write is None)
+
+    def access(self, authorization: bytes) -> Access | None:
+        """What the value of an Authorization header allows."""
+        scheme, _, token = authorization.partition(b" ")
+        if scheme.lower() != b"bearer":
+            return None
+        if secrets.compare_digest(token.strip(), self.write.encode()):
+            return "write"
+        return "read" if self.read and secrets.compare_digest(token.strip(), self.read.encode()) else None
+
+
+def _setting(name: str) -> str | None:
+    token = os.environ.get(name, "").strip()
+    if not re.fullmatch("[!-~]*", token):
+        raise InputError(f"{name} travels in a header, so it can hold only ASCII letters, digits and punctuation.")
+    return token or None
 
 
 class Guard:
@@ -55,7 +93,7 @@ class Guard:
             client.awaited = None
             outcome = getattr(scope.get("route"), "path", "other"), status or 500, perf_counter() - started
             self._metrics.observe(*outcome)
-            log_request(scope, *outcome)
+            _log_request(scope, *outcome)
 
     async def _admit(self, scope: Scope, receive: Receive, client: Client) -> Receive:
         path, reads = scope["path"], scope["method"] in ("GET", "HEAD")
@@ -65,7 +103,7 @@ class Guard:
         access = scope["access"] = self._tokens.access(headers.get(b"authorization", b""))
         if access is None:
             raise Refusal(401, "The token is missing or wrong. Send the header `Authorization: Bearer TOKEN`.")
-        if reads or path == "/api/recommend/batch":  # a write that has arrived is made, whether or not anyone waits
+        if reads or path in _ONLY_READING:  # a write that has arrived is made, whether or not anyone waits
             if client.left:
                 raise asyncio.CancelledError
             client.awaited = asyncio.current_task()
@@ -100,3 +138,10 @@ async def _read_ahead(receive: Receive) -> Receive:
 def _check_size(size: int) -> None:
     if size > limits.BODY_BYTES:
         raise Refusal(413, f"The body is over {limits.BODY_BYTES:,} bytes. Send it in smaller parts.", "body")
+
+
+def _log_request(scope: Scope, route: str, status: int, seconds: float) -> None:
+    """The route, never the URL as it was sent, which holds users' names and could hold a token."""
+    if ACCESS_LOG.isEnabledFor(logging.INFO):
+        address = scope["client"][0] if scope.get("client") else "-"
+        ACCESS_LOG.info("%s %s %s %d %.1f ms", address, scope["method"], route, status, 1000 * seconds)

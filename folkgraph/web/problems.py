@@ -1,40 +1,45 @@
 """Every failure as one kind of answer: a status, a message and the field at fault."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
+from typing import NotRequired
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 from starlette.routing import Route
+from typing_extensions import TypedDict
 
 from folkgraph.errors import ConvergenceError, DatabaseError, FolkGraphError, ServerError, UnknownNameError
+from folkgraph.questions.answers import Node
+from folkgraph.questions.requests import FieldError, UnknownFieldError
 from folkgraph.web.queues import BusyError
 
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "1"}}
 _log = logging.getLogger(__name__)
 
 
+class Problem(TypedDict):
+    """For a name that is `unknown`, `nearest` lists those that are spelled much like it."""
+
+    detail: str
+    field: str | None
+    unknown: NotRequired[Node]
+    nearest: NotRequired[list[Node]]
+
+
 class Refusal(Exception):
     def __init__(self, status: int, detail: str, field: str | None = None) -> None:
         super().__init__(detail)
-        self.status, self.detail, self.field = status, detail, field
+        # A message may quote input that is not valid Unicode.
+        self.status, self.problem = status, Problem(detail=_valid(detail), field=field and _valid(field))
 
     def response(self) -> JSONResponse:
-        # A message may quote input that is not valid Unicode.
-        detail, field = (text and text.encode(errors="replace").decode() for text in (self.detail, self.field))
-        return JSONResponse({"detail": detail, "field": field}, self.status, _HEADERS.get(self.status))
+        return JSONResponse(self.problem, self.status, _HEADERS.get(self.status))
 
 
-@contextmanager
-def about(field: str) -> Iterator[None]:
-    """Blame a field for the library's errors in this block."""
-    try:
-        yield
-    except FolkGraphError as error:
-        raise _refusal(error, field) from None
+def _valid(text: str) -> str:
+    return text.encode(errors="replace").decode()
 
 
 def answer_problems(app: FastAPI) -> None:
@@ -54,7 +59,7 @@ async def _answer(request: Request, error: Exception) -> JSONResponse:
     return response
 
 
-def _refusal(error: Exception, field: str | None = None) -> Refusal:
+def _refusal(error: Exception) -> Refusal:
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
         field = "body" if first["type"] == "json_invalid" else ".".join(map(str, first["loc"][1:])) or first["loc"][0]
@@ -64,4 +69,8 @@ def _refusal(error: Exception, field: str | None = None) -> Refusal:
     if isinstance(error, DatabaseError | ServerError | ConvergenceError):
         _log.warning("A request failed: %s", error)
         return Refusal(503, str(error))
-    return Refusal(404 if isinstance(error, UnknownNameError) else 422, str(error), field)
+    status = 404 if isinstance(error, UnknownNameError) else 422
+    refusal = Refusal(status, str(error), error.field if isinstance(error, FieldError) else None)
+    if isinstance(error, UnknownFieldError) and error.unknown:
+        refusal.problem |= {"unknown": error.unknown, "nearest": list(error.nearest)}
+    return refusal

@@ -18,7 +18,7 @@ from folkgraph.jobs.live import Live, Stored
 from folkgraph.questions.view import Solving
 from folkgraph.web import server
 from folkgraph.web.app import create_app
-from folkgraph.web.tokens import Tokens
+from folkgraph.web.guard import Tokens
 from scripts.benchmarks import inputs
 
 

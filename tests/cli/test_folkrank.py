@@ -95,7 +95,7 @@ def test_a_topics_lists_can_be_narrowed_and_compared(file, ranker, tmp_path):
     (tmp_path / "names.txt").write_bytes("r1\r\n\r\nr4\r\nTwin".encode("utf-16"))
     found = run_json("topic", "--tag", "t3", "--only", "resources", "--candidates", tmp_path / "names.txt", *file)
     assert (found.keys(), {name for name, _ in listed(found["resources"])}) == (
-        {"resources", "error_bound"},
+        {"resources", "error_bound", "seeds"},
         {"r1", "r4"},
     )
     compared = run_json("topic", "--tag", "t1", "--exclude-seeds", "--compare", *file)["compare"]

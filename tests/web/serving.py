@@ -13,7 +13,7 @@ from folkgraph.jobs.patches import patched
 from folkgraph.questions.view import Solving
 from folkgraph.web import server
 from folkgraph.web.app import create_app
-from folkgraph.web.tokens import Tokens
+from folkgraph.web.guard import Tokens
 from tests.folksonomies import folksonomy, lopsided
 
 TOKEN, READ_TOKEN = "may-write", "may-read"

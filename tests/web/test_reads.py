@@ -9,7 +9,6 @@ from folkgraph import FolkRank
 from folkgraph.data import write
 from folkgraph.methods.catalogue import LEARNED, METHODS
 from folkgraph.methods.learned.places import ModelPlace
-from folkgraph.questions import completion
 from folkgraph.ranking.queries import Query
 from tests.cli.running import run_json
 from tests.folksonomies import folksonomy, lopsided
@@ -124,31 +123,6 @@ def test_edges_count_shared_assignments(client):
     pairs = Counter(pair for u, t, r in set(lopsided()) for pair in ((u, t), (u, r), (t, r)))
     expected = {pair: weight for pair, weight in pairs.items() if set(pair) <= {"u1", "u2", "t1", "t2", "r1"}}
     assert {tuple(names(edge["ends"])): edge["weight"] for edge in edges} == expected
-
-
-@pytest.mark.parametrize(
-    ("text", "kind", "expected"),
-    [
-        ("JA", "tags", ["jazz", "cool jazz"]),
-        ("azz", "tags", []),
-        ("cool  j", "tags", ["cool jazz"]),
-        ("bjork", "resources", ["debut"]),
-        ("example.org/k", "resources", ["https://example.org/kind-of-blue"]),
-        ("alert(", "resources", ["javascript:alert(1)"]),
-        (".*", "users", []),
-    ],
-)
-def test_completion(client, text, kind, expected):
-    assert names(get(client, "complete", q=text, only=kind)[kind]) == expected
-
-
-def test_completion_follows_rank_across_pages_and_keeps_the_exact_name(monkeypatch):
-    monkeypatch.setattr(completion, "_PAGE", 4)
-    data = folksonomy([*lopsided(), ("alone", "t", "r1")])
-    ranking = FolkRank(data).rank()
-    completer = completion.Completion(data, "tag", ranking.scores("tag"))
-    assert completer.complete("t2", 7) == [entry for entry in ranking.top("tag", 99) if entry.name[:2] == "t2"][:7]
-    assert [name for name, _ in completer.complete("t", 3)] == [*dict(ranking.top("tag", 2)), "t"]
 
 
 def test_status_and_metrics(client):

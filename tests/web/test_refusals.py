@@ -5,8 +5,8 @@ import pytest
 
 from folkgraph.errors import InputError
 from folkgraph.web import limits
+from folkgraph.web.guard import Tokens
 from folkgraph.web.queues import BusyError, WorkQueue
-from folkgraph.web.tokens import Tokens
 from tests.web.serving import READ_TOKEN, TOKEN, MemorySource, client_for, get, sample, serving
 
 POST = {"user": "ann", "resource": "song", "tags": ["jazz"]}

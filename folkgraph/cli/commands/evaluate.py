@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from folkgraph.cli.options import AsJson, Cluster, Damping, checked
+from folkgraph.cli.options import AsJson, Cluster, Damping, Embed, Encoder, checked
 from folkgraph.cli.output import note, print_json, print_table, progress_bars
 from folkgraph.cli.reading import Reading, with_reading_options
 from folkgraph.cluster import client_of
@@ -32,7 +32,10 @@ def evaluate(
     ] = None,
     split: Annotated[
         Split | None,
-        typer.Option(help="Which post of each user is hidden. By default, the latest if the data has times."),
+        typer.Option(
+            help="What is hidden: the latest or a random post of each user, or with time the latest tenth of all "
+            "posts. By default, latest; time if there are few users; random if there are no times."
+        ),
     ] = None,
     held_out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The test posts, as JSON Lines with user and resource.")
@@ -40,6 +43,9 @@ def evaluate(
     core: Annotated[int, typer.Option(metavar="K", min=1, help="Keep what is in at least K posts.")] = 1,
     seed: Annotated[int, typer.Option(min=0, help="For random posts, ties and intervals.")] = 0,
     repeats: Annotated[int, typer.Option(min=1, help="Pool this many splits, from successive seeds.")] = 1,
+    no_text: Annotated[bool, typer.Option("--no-text", help="Tell no method a test post's title and text.")] = False,
+    embed: Embed = False,
+    encoder: Encoder = None,
     save_split: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the test posts, and the training data beside them.")
     ] = None,
@@ -74,6 +80,9 @@ def evaluate(
             core=core,
             seed=seed,
             repeats=repeats,
+            text=not no_text,
+            embed=embed,
+            encoder=encoder,
             predictions=predictions or (),
             save_split=save_split,
             damping=damping,

@@ -10,7 +10,7 @@ import typer
 
 from folkgraph.cli.options import Damping, Tolerance
 from folkgraph.cli.output import counted, progress_bars
-from folkgraph.cli.ranker import Model, VariantOption
+from folkgraph.cli.ranker import ModelPath, VariantOption
 from folkgraph.errors import MissingExtraError
 from folkgraph.settings import DAMPING, TOLERANCE, VARIANT, Variant
 
@@ -34,7 +34,7 @@ def _shared(name: str, annotation: Any) -> Any:
 def serve(
     host: Annotated[str, _option("host", "Where to listen.", metavar="ADDRESS")] = "127.0.0.1",
     port: Annotated[int, _option("port", "0 takes any free port.", min=0, max=65535)] = 8000,
-    model: Annotated[Path | None, _shared("model", Model)] = None,
+    model: Annotated[Path | None, _shared("model", ModelPath)] = None,
     variant: Annotated[Variant, _shared("variant", VariantOption)] = VARIANT,
     damping: Annotated[float, _shared("damping", Damping)] = DAMPING,
     tolerance: Annotated[float, _shared("tolerance", Tolerance)] = TOLERANCE,
@@ -55,8 +55,7 @@ def serve(
     from folkgraph.questions.view import Solving
     from folkgraph.web import server
     from folkgraph.web.app import create_app
-    from folkgraph.web.logs import start_logging
-    from folkgraph.web.tokens import Tokens
+    from folkgraph.web.guard import Tokens
 
     tokens = Tokens.from_environment()
     if model:
@@ -64,7 +63,7 @@ def serve(
     with server.bound(host, port) as listener:
         with progress_bars() as progress, connect(progress=progress) as starting:
             starting.moment()  # starts the managed server in sight; the graph that serves shows no progress
-        start_logging(log_level, access=access_log)
+        server.start_logging(log_level, access=access_log)
         with connect() as graph, Live(GraphSource(graph, model), Solving(damping, variant, tolerance)) as live:
             app, url = create_app(live, tokens), server.url_of(listener)
             if not server.is_loopback(listener):

@@ -5,11 +5,12 @@ from typing import Annotated
 import typer
 
 from folkgraph.cli.connecting import connected
-from folkgraph.cli.options import AsJson, Damping, K, Kinds, Tolerance, chosen_kinds
+from folkgraph.cli.options import AsJson, Damping, K, Tolerance
 from folkgraph.cli.output import note, print_json
 from folkgraph.cli.ranker import Data, RankerOptions
-from folkgraph.cli.rankings import print_rankings
+from folkgraph.cli.rankings import Document, print_rankings
 from folkgraph.cli.reading import Reading, with_reading_options
+from folkgraph.questions.requests import Kinds, Top
 from folkgraph.settings import DAMPING, TOLERANCE
 
 
@@ -20,6 +21,7 @@ def top(
     ] = None,
     k: K = 10,
     topic: Annotated[str | None, typer.Option(metavar="NAME", help="The scores of a saved topic.")] = None,
+    compare: Annotated[bool, typer.Option("--compare", help="Rank now, and also by degree.")] = False,
     data: Data = None,
     damping: Damping = DAMPING,
     tolerance: Tolerance = TOLERANCE,
@@ -28,24 +30,32 @@ def top(
     reading: Reading,
 ) -> None:
     """Show the best stored ranks, or rank a file."""
-    from folkgraph.questions.documents import rankings_document, titled_document
-
-    if data and topic:
-        raise typer.BadParameter("Topics are saved in the database. For a file, use `folkgraph topic --data`.")
+    asked = Top(k=k, only=kinds, compare=compare)
+    if topic and (data or compare):
+        raise typer.BadParameter("Topics are saved in the database. With --data or --compare, use `folkgraph topic`.")
     if not data and (damping, tolerance) != (DAMPING, TOLERANCE):
         raise typer.BadParameter("--damping and --tolerance go with --data. Stored ranks get theirs from `rank`.")
-    if data:
-        ranking = RankerOptions(damping=damping, tolerance=tolerance, data=data).open(reading).rank()
-        document = titled_document(ranking.vocabulary, {kind: ranking.top(kind, k) for kind in chosen_kinds(kinds)})
+    if data or compare:
+        ranker = RankerOptions(damping=damping, tolerance=tolerance, data=data).open(reading)
+        from folkgraph.questions import rankings
+
+        answer: Document = rankings.top(ranker, asked)
     else:
-        with connected() as graph:
-            rankings = {kind: graph.top(kind, k, topic=topic) for kind in chosen_kinds(kinds)}
-            titles = graph.titles([scored.name for scored in rankings.get("resource", [])])
-            document = rankings_document(rankings, titles)
-            last = graph.last_ranking()
-        if last and last.partly_overwritten:
-            note("A ranking is being written or was interrupted, so old and new ranks are mixed. Run `folkgraph rank`.")
+        answer = _stored(asked, topic)
     if as_json:
-        print_json(document)
+        print_json(answer)
     else:
-        print_rankings(document)
+        print_rankings(answer)
+
+
+def _stored(asked: Top, topic: str | None) -> Document:
+    from folkgraph.questions.documents import rankings_document
+
+    with connected() as graph:
+        best = {kind: graph.top(kind, asked.k, topic=topic) for kind in asked.kinds}
+        titles = graph.titles([scored.name for scored in best.get("resource", [])])
+        last = graph.last_ranking()
+    if last and last.partly_overwritten:
+        note("A ranking is being written or was interrupted, so old and new ranks are mixed. Run `folkgraph rank`.")
+    bound = last.error_bound if last and not topic else TOLERANCE
+    return {**rankings_document(best, titles), "error_bound": bound, **({} if topic else {"seeds": []})}

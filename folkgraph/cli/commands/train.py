@@ -5,17 +5,19 @@ from typing import Annotated
 
 import typer
 
-from folkgraph.cli.options import AsJson
+from folkgraph.cli.options import AsJson, Embed, Encoder
 from folkgraph.cli.output import note, print_json, progress_bars
-from folkgraph.cli.ranker import Data, Model, RankerOptions
+from folkgraph.cli.ranker import Data, ModelPath, RankerOptions
 from folkgraph.cli.reading import Reading, with_reading_options
 
 
 @with_reading_options
 def train(
+    embed: Embed = False,
+    encoder: Encoder = None,
     seed: Annotated[int, typer.Option(min=0, help="For the choice of posts to learn from.")] = 0,
     data: Data = None,
-    model: Model = None,
+    model: ModelPath = None,
     as_json: AsJson = False,
     *,
     reading: Reading,
@@ -31,7 +33,7 @@ def train(
     ranker = RankerOptions(data=data).open(reading, times=True)
     with progress_bars() as progress:
         ranker.progress = progress
-        report = ranker.train(seed=seed, model=model)
+        report = ranker.train(embed=embed, encoder=encoder, seed=seed, model=model)
     if as_json:
         extras = {"beats_folkrank": report.beats_folkrank, "warning": report.warning, "model": str(ranker.model.path)}
         print_json(asdict(report) | extras)

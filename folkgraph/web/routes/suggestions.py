@@ -1,0 +1,89 @@
+"""The routes that suggest tags."""
+# ruff: noqa: RUF009, since `described` makes a field
+
+from dataclasses import MISSING, dataclass, field
+from threading import Event
+from typing import Annotated
+
+from fastapi import FastAPI, Response
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from folkgraph.methods.catalogue import DEFAULT
+from folkgraph.questions import suggestions
+from folkgraph.questions.answers import Suggestions
+from folkgraph.questions.requests import Choice, FieldError, Recommend, described
+from folkgraph.questions.view import View
+from folkgraph.ranking.queries import Query
+from folkgraph.web import limits
+from folkgraph.web.requests import Fields, Id, Line, Lines, Text, Time
+from folkgraph.web.service import Service, answer, gives
+
+
+class BatchQuery(Fields):
+    user: Id | None = None
+    resource: Id | None = None
+    tags: Lines = []  # noqa: RUF012, since Pydantic copies it
+    title: Line | None = None
+    time: Time | None = None
+    text: Text | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Batch(Choice):
+    queries: Annotated[list[BatchQuery], Field(max_length=limits.BATCH)] = described(MISSING, "The posts.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.k * len(self.queries) > limits.BATCH_RESULTS:
+            raise FieldError("k", f"k times the number of queries can be at most {limits.BATCH_RESULTS:,}.")
+
+
+class BatchResults(TypedDict):
+    results: list[Suggestions]
+
+
+@dataclass(frozen=True)
+class _Block:
+    """Queries that wait for equal ones of these are solved together."""
+
+    view: View
+    choice: Choice = field(compare=False)
+    key: tuple[object, ...]
+
+    @classmethod
+    def of(cls, view: View, choice: Choice) -> "_Block":
+        candidates = None if choice.candidate is None else tuple(choice.candidate)
+        return cls(view, choice, (choice.k, choice.method, choice.min_score, choice.fast, candidates))
+
+    def __call__(self, queries: list[Query]) -> list[Suggestions]:
+        return self.view.recommend(self.choice, queries)
+
+
+def add_routes(app: FastAPI, service: Service) -> None:
+    @app.get("/api/recommend", **gives(Suggestions))
+    async def recommend(asked: Recommend) -> Response:
+        """Tags for a post. A user, resource or tag that is new is listed as unknown."""
+        state = service.live.state
+        view = state.view
+        if (asked.fast or asked.explain) and len(view.data):  # these share no work, so a block would only hold them up
+            queue = service.analyses if asked.explain else service.suggestions
+            return answer(await queue.run(lambda: suggestions.recommend(view.ranker, asked)), state)
+        queue = service.suggestions if (asked.method or view.solving.method) == DEFAULT else service.other_methods
+        return answer(await queue.run_combined(_Block.of(view, asked), suggestions.query_of(asked)), state)
+
+    @app.post("/api/recommend", **gives(Suggestions, 400, 413))
+    async def recommend_from_body(asked: Recommend) -> Response:
+        """The same, for a long text or many candidates. A token that can only read may use it."""
+        return await recommend(asked)
+
+    @app.post("/api/recommend/batch", **gives(BatchResults, 400, 413))
+    async def recommend_batch(asked: Batch) -> Response:
+        """Tags for many posts, in their order."""
+        queries, abandoned = [Query(**vars(query)) for query in asked.queries], Event()
+        try:
+            return await service.computed(
+                service.analyses, lambda view: BatchResults(results=view.recommend(asked, queries, abandoned))
+            )
+        finally:  # also when the request is cancelled, as it is when its client leaves
+            abandoned.set()
