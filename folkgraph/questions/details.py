@@ -19,13 +19,12 @@ _IN_COMMON: dict[Kind, Kind] = {"tag": "resource", "user": "resource", "resource
 
 
 def names_document(data: Folksonomy, aliases: Mapping[str, str], names: Mapping[Kind, Sequence[str]]) -> Document:
-    """Each name as it is stored, or for an unknown one the names that are spelled much like it."""
+    """Whether each name is known, and if so how it is stored. The order is that of `names`."""
     vocabulary = Vocabulary.of(data, aliases)
 
     def entry(kind: Kind, name: str) -> Document:
         if (id_ := vocabulary.find(kind, name)) is None:
-            near = data.names(kind).find_all(vocabulary.nearest(kind, name)).tolist()
-            return {"kind": kind, "name": name, "known": False, "nearest": [_node(data, kind, each) for each in near]}
+            return {"kind": kind, "name": name, "known": False}
         text = data.texts[id_].as_py() if kind == "resource" and data.texts is not None else None
         return _node(data, kind, id_) | {"known": True} | ({"text": text} if text else {})
 

@@ -7,10 +7,10 @@ DATA = folksonomy([row.split() for row in ROWS], titles=["Kind of Blue"] * 4 + [
 BLUE = {"kind": "resource", "name": "blue", "title": "Kind of Blue"}
 
 
-def test_names_come_as_stored_or_with_the_nearest():
+def test_names_come_as_stored_or_as_unknown():
     assert names_document(DATA, {"jaz": "jazz"}, {"tag": ["JAZ", "pianno"], "resource": ["blue"]})["names"] == [
         {"kind": "tag", "name": "jazz", "known": True},
-        {"kind": "tag", "name": "pianno", "known": False, "nearest": [{"kind": "tag", "name": "piano"}]},
+        {"kind": "tag", "name": "pianno", "known": False},
         BLUE | {"known": True},
     ]
 
