@@ -38,6 +38,7 @@ DECOMPRESSORS: dict[str, tuple[bytes | tuple[bytes, ...], Callable[[Path], Any]]
     ".zst": (b"\x28\xb5\x2f\xfd", partial(pa.input_stream, compression="zstd")),
     ".jsonlz4": (b"mozLz40\0", _firefox_backup),
 }
+PACKED_ENDINGS = (*DECOMPRESSORS, ".zip", ".7z", ".tar", ".tgz", ".parquet", ".xlsx", ".xls", ".ods")
 
 
 def decompressor(head: bytes) -> Callable[[Path], Any] | None:

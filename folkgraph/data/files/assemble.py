@@ -1,7 +1,7 @@
 """From one file's table to a folksonomy, counting every row that is left out."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pyarrow as pa
@@ -40,7 +40,7 @@ class Lookup:
         return self.values.take(pc.index_in(keys, self.keys))
 
 
-class _Tally:
+class Tally:
     """Which rows are still in, and why the others are out."""
 
     def __init__(self, filler: Mask) -> None:
@@ -75,21 +75,12 @@ def assemble(
     table: Table, options: ReadOptions, tag_names: Lookup | None, titles: Lookup | None
 ) -> tuple[Folksonomy, FileReport, Names]:
     """The third part is everyone who has an entry, be it private or untagged."""
-    origins = table.layout.origins
-
-    def names(kind: Kind) -> Column:
-        if kind not in origins:
-            return sole_user(table, options)
-        return take_ids(table, kind) if kind != "tag" or tag_names else take_text(table, kind)
-
     with table.located():
-        columns = for_each_kind(names, table.length)
-        users, cells, resources = columns.values()
-        tally = _Tally(filler_rows(table, {kind: column for kind, column in columns.items() if kind in origins}))
-        _check_users(table, options, users, resources, tally.kept)
-        _skip_unusable(table, options, tally, users, resources)
-        whole = cache(lambda: _posts(users, resources, tally.kept) == min(tally.kept.sum(), _SAMPLED_POSTS))
-        tags, rows = _tags(table, options, tally, *split_tags(cells, table, options.tag_separator, whole), tag_names)
+        users, cells, resources, tally = usable_rows(table, options, has_tag_ids=bool(tag_names))
+        split = split_tags(
+            cells, table, options.tag_separator, cache(partial(has_whole_posts, users, resources, tally))
+        )
+        tags, rows = _tags(table, options, tally, *split, tag_names)
         times = take_times(table, options.time_format, tally.kept)
     own_titles, texts, cut = _described(table, resources, tally.kept)
     found = [each for each in (titles and titles(resources.values), own_titles) if each is not None]
@@ -107,7 +98,31 @@ def assemble(
     if tally.withheld.any():
         named = (tally.kept | tally.withheld) & ~users.equals("") & ~users.too_long()
         everyone = Names.used(users.values, users.codes[named])[0]
-    return data, _report(table, tally, len(tags), cut), everyone
+    return data, file_report(table, tally, len(tags), cut), everyone
+
+
+def usable_rows(
+    table: Table, options: ReadOptions, *, has_tag_ids: bool = False
+) -> tuple[Column, Column, Column, Tally]:
+    """The users, the cells of tags and the resources, and which rows are entries, be they tagged or not."""
+    origins = table.layout.origins
+
+    def names(kind: Kind) -> Column:
+        if kind not in origins:
+            return sole_user(table, options)
+        return take_ids(table, kind) if kind != "tag" or has_tag_ids else take_text(table, kind)
+
+    columns = for_each_kind(names, table.length)
+    users, cells, resources = columns.values()
+    tally = Tally(filler_rows(table, {kind: column for kind, column in columns.items() if kind in origins}))
+    _check_users(table, options, users, resources, tally.kept)
+    _skip_unusable(table, options, tally, users, resources)
+    return users, cells, resources, tally
+
+
+def has_whole_posts(users: Column, resources: Column, tally: Tally) -> bool:
+    """Whether no post has a second row."""
+    return bool(_posts(users, resources, tally.kept) == min(tally.kept.sum(), _SAMPLED_POSTS))
 
 
 def _described(table: Table, resources: Column, kept: Mask) -> tuple[pa.Array | None, pa.Array | None, int]:
@@ -120,7 +135,7 @@ def _described(table: Table, resources: Column, kept: Mask) -> tuple[pa.Array | 
     return titles, texts, cut
 
 
-def _report(table: Table, tally: _Tally, assignments: int, cut: int) -> FileReport:
+def file_report(table: Table, tally: Tally, assignments: int, cut: int) -> FileReport:
     columns: dict[str, str] = {}
     for field, origin in table.layout.origins.items():
         name = field.partition(" ")[0]
@@ -180,7 +195,7 @@ def _check_users(table: Table, options: ReadOptions, users: Column, resources: C
         raise InputError(f"{table.source.name}: {quote(origin)} may be who wrote a resource or who tagged it. {remedy}")
 
 
-def _skip_unusable(table: Table, options: ReadOptions, tally: _Tally, users: Column, resources: Column) -> None:
+def _skip_unusable(table: Table, options: ReadOptions, tally: Tally, users: Column, resources: Column) -> None:
     fields: dict[str, SkipKind] = {"skip": "foreign", "broken": "broken"}
     for field, kind in fields.items():
         if field in table.columns:
@@ -203,7 +218,7 @@ def _skip_unusable(table: Table, options: ReadOptions, tally: _Tally, users: Col
 def _tags(
     table: Table,
     options: ReadOptions,
-    tally: _Tally,
+    tally: Tally,
     tags: Column,
     rows: NDArray[np.int64] | None,
     tag_names: Lookup | None,

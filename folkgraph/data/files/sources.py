@@ -18,7 +18,7 @@ from urllib.parse import unquote
 
 from folkgraph.data import limits
 from folkgraph.data.columns import quote
-from folkgraph.data.files.archives import DAMAGED, DECOMPRESSORS, Archive, decompressor, opened_archive
+from folkgraph.data.files.archives import DAMAGED, DECOMPRESSORS, PACKED_ENDINGS, Archive, decompressor, opened_archive
 from folkgraph.data.files.options import StrPath
 from folkgraph.errors import InputError
 
@@ -29,7 +29,6 @@ _SMALL = 4 << 10
 _NO_FILE = Path(os.devnull)
 _NESTED_ARCHIVES = 3
 _ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-_NEVER_EMPTY = (*DECOMPRESSORS, ".zip", ".7z", ".tar", ".tgz", ".parquet", ".xlsx", ".xls", ".ods")
 
 
 def file_name(path: str) -> str:
@@ -171,7 +170,7 @@ class Workspace:
         with explained(source.name):
             size, before = source.path.stat().st_size, self._unpacked
             self._packed += 0 if depth else size
-            if not size and source.name.lower().endswith(_NEVER_EMPTY):
+            if not size and source.name.lower().endswith(PACKED_ENDINGS):
                 raise EOFError("it has no bytes")
             if decompress := decompressor(source.head(16)):
                 with decompress(source.path) as stream:

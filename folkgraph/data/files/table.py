@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -39,6 +39,28 @@ NAME_KEYS = (
 Record = tuple[int, Mapping[str, Any]]  # a line number and the values on it
 
 
+class Item(NamedTuple):
+    """One element of a JSON array or member of an object, and its place in the file's text."""
+
+    name: str
+    value: Any
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Slot:
+    """Where a row's tags stand in the file's text, or would stand."""
+
+    start: int
+    end: int
+    # From a cell's text to what the file has for it, or None if it cannot have that.
+    encode: Callable[[str], str | None]
+    lead: str = ""  # what must come first where the row lacks the field
+    items: tuple[Item, ...] = ()
+    record: Mapping[str, Any] = field(default_factory=dict)  # in JSON
+
+
 @dataclass
 class Table:
     source: Source
@@ -56,6 +78,7 @@ class Table:
     markup: bool = False  # whether the format says that texts are HTML
     page: tuple[int | None, str] | None = None  # of an API's answer: the records on all pages, and which page it is
     file_of: Callable[[int], str] | None = None  # a row's file, where the table joins several
+    slots: Callable[[str], list[Slot | None]] | None = None  # of every row, given the text of the source
 
     def __post_init__(self) -> None:
         self.length = len(next(iter(self.columns.values())))
@@ -122,7 +145,7 @@ class Collected:
     def _pack(self, key: str, values: list[Any]) -> pa.Array:
         kinds = set(map(type, values))
         if dict in kinds:
-            values = [list(value) if _is_keyed_by_tags(value) else value for value in values]
+            values = [list(value) if is_keyed_by_tags(value) else value for value in values]
             kinds = set(map(type, values))
         if list in kinds:
             self._first_list.setdefault(key, self._count + [type(value) for value in values].index(list))
@@ -135,7 +158,7 @@ class Collected:
             return pa.array([None if _fault(value) else as_cell(value) for value in values], pa.large_string())
 
 
-def _is_keyed_by_tags(value: Any) -> bool:
+def is_keyed_by_tags(value: Any) -> bool:
     return type(value) is dict and all(type(item) is dict for item in value.values())
 
 

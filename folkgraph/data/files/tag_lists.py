@@ -30,6 +30,7 @@ def split_tags(
     """Every tag, and the row that it came from. The rows are None where each cell is one tag.
 
     `has_whole_posts` says whether each post has one row only, as it does where cells are lists.
+    The table keeps the separator that was used.
     """
     marked = pc.and_(pc.starts_with(cells.values, LIST_MARK), table.has_marked_lists)
     text = cells.with_values(pc.if_else(marked, "", cells.values)) if marked.true_count else cells
@@ -72,7 +73,7 @@ def _separated(cells: Column, table: Table, separator: str | None, whole: Callab
     separator = separator or table.layout.exporter.separator or _evident_separator(cells, table, whole)
     if separator is None:
         return None
-    separator = _NAMED.get(separator, separator)
+    table.tag_separator = separator = _NAMED.get(separator, separator)
     table.notes.append(f"tags are separated by {quote(separator)}")
     values = pc.replace_substring(cells.values, LIST_MARK, " ")
     if separator != " ":

@@ -4,8 +4,10 @@ It is scanned for entries rather than parsed, because exporters write addresses,
 an HTML parser, a title about `<style>` swallows the rest of the file.
 """
 
+import html
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,7 +17,7 @@ from folkgraph.data.files.exporters import Exporter
 from folkgraph.data.files.headers import Purpose
 from folkgraph.data.files.options import ReadOptions
 from folkgraph.data.files.sources import Source
-from folkgraph.data.files.table import LIST_MARK, Table, fixed_layout
+from folkgraph.data.files.table import LIST_MARK, Slot, Table, fixed_layout
 from folkgraph.data.texts import unescaped
 from folkgraph.errors import InputError
 
@@ -97,9 +99,28 @@ def read_table(source: Source, purpose: Purpose, options: ReadOptions) -> Table:
 
     chunked = {name: pa.chunked_array([column]) for name, column in columns.items()}
     table = Table(source, "netscape", chunked, lines, fixed_layout(_ORIGINS, exporter), markup=True)
+    table.slots = partial(_slots, source)
     if not re.compile(r"</(DL|UL|OL|BODY|HTML)\b", re.IGNORECASE).search(text, starts[-1] if starts else 0):
         table.gaps.append(f"{source.name} ends before its list of bookmarks does, so it may be cut short.")
     return table
+
+
+def _slots(source: Source, text: str) -> list[Slot | None]:
+    charset = "ascii" if text.isascii() else source.encoding or "utf-8"
+
+    def encode(cell: str, mark: str = '"') -> str:
+        escaped = html.escape(cell, quote=False).replace(mark, html.escape(mark))
+        return f"{mark}{escaped.encode(charset, 'xmlcharrefreplace').decode(charset)}{mark}"
+
+    def slot(link: re.Match[str]) -> Slot | None:
+        if link["tags"] is not None:
+            return Slot(*link.span("tags"), partial(encode, mark="'") if link["tags"].startswith("'") else encode)
+        if link["link"] is None:
+            return None
+        end = link.start("link") + len(re.sub(r"""(?<=["'\s])/$""", "", link["link"][:-1]).rstrip())
+        return Slot(end, end, encode, " tags=" if link["link"].startswith("a") else " TAGS=")
+
+    return [slot(link) for link, _ in scan(text, source.name)]
 
 
 def _columns(rows: list[tuple[str | None, ...]]) -> dict[str, pa.Array]:

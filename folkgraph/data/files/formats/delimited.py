@@ -3,9 +3,10 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -18,7 +19,7 @@ from folkgraph.data.files.formats.grid import HEAD_ROWS, Row, find_layout, grid_
 from folkgraph.data.files.headers import ColumnMap, Purpose
 from folkgraph.data.files.options import ReadOptions
 from folkgraph.data.files.sources import Source
-from folkgraph.data.files.table import Table
+from folkgraph.data.files.table import Slot, Table
 from folkgraph.errors import InputError
 
 _BLOCK = 1 << 20
@@ -97,8 +98,39 @@ def read_delimited(source: Source, purpose: Purpose, options: ReadOptions, diale
         table = grid_table(source, dialect.name, islice(every, skip, None), layout, width, purpose)
     if dialect.name == "colons" and layout.header is None:
         table.tag_separator = "none"
+    elif dialect.name != "colons":
+        table.slots = partial(_slots, dialect, table.lines, table.length, layout.positions.get("tag", 0))
     note_start(table, head, skip, options)
     return table
+
+
+def _slots(
+    dialect: Dialect, lines: Callable[[Sequence[int]], Sequence[int]], rows: int, column: int, text: str
+) -> list[Slot | None]:
+    """Rows start where the parser found them. Padding is no part of a slot."""
+    mark = re.escape(dialect.delimiter)
+    cell = (r'(?>"(?:[^"]++|"")*+")|' if dialect.quoted else "") + rf"[^{mark}\r\n]*?"
+    cells = re.compile(rf" *+({cell}) *+(?:({mark})|(?=[\r\n]|\x1a?\Z))")
+    starts = [0, *(end.end() for end in re.finditer(r"\r\n?|\n", text))]
+
+    def encode(cell: str, *, is_quoted: bool = False) -> str | None:
+        if not (is_quoted or re.search(rf'[{mark}\r\n"]' if dialect.quoted else rf"[{mark}\r\n]", cell)):
+            return cell
+        return '"' + cell.replace('"', '""') + '"' if dialect.quoted else None
+
+    def slot(line: int) -> Slot | None:
+        start = starts[line - 1]
+        for at in range(column + 1):
+            if not (found := cells.match(text, start)):
+                return None
+            if at == column:
+                return Slot(*found.span(1), partial(encode, is_quoted=dialect.quoted and found[1].startswith('"')))
+            if not found[2]:
+                break
+            start = found.end()
+        return None
+
+    return list(map(slot, lines(range(rows)))) if rows else []
 
 
 def _rows(source: Source, dialect: Dialect, *, empty_too: bool = False) -> Iterator[Row]:

@@ -1,20 +1,23 @@
 """JSON and JSON Lines. One rule finds the records wherever they are nested, so no service needs a reader of its own."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain
 from typing import Any
 
 from folkgraph.data import limits
 from folkgraph.data.files.exporters import exporter_of
+from folkgraph.data.files.formats.json_places import Places
 from folkgraph.data.files.headers import LINKS, ForeignFileError, Purpose, choose_columns, header_key
 from folkgraph.data.files.options import ReadOptions
 from folkgraph.data.files.sources import Source
-from folkgraph.data.files.table import LIST_MARK, Collected, Record, Table
+from folkgraph.data.files.table import LIST_MARK, Collected, Record, Slot, Table
 from folkgraph.errors import EmptyFileError, InputError
 
 Object = dict[str, Any]
+Decode = Callable[[str], Any]
 
 _ENVELOPES = {"bookmarks", "results", "posts", "data", "items", "records", "rows", "list", "links", "entries"}
 _COPIES = {"pinnedLinks"}  # Linkwarden repeats links there, away from their collection's private mark
@@ -53,9 +56,17 @@ def read_table(source: Source, purpose: Purpose, options: ReadOptions) -> Table:
         source, "jsonl" if by_line else "json", layout, fields, unit="line" if by_line else "record"
     )
     table.page = finder.page
+    table.slots = partial(_slots, source, _Finder(purpose, options), fields.get("tag", ""), by_line)
     if len(finder.holders) > 1:
         table.warnings.append(f"took records from several keys: {', '.join(map(ascii, list(finder.holders)[:5]))}")
     return table
+
+
+def _slots(source: Source, finder: "_Finder", key: str, by_line: bool, text: str) -> list[Slot | None]:
+    """The same records are found again, by a slower decoder that notes where everything stands."""
+    places = Places(text, source.encoding or "utf-8")
+    records = (_lines if by_line else _document)(source, finder, places.decode)
+    return [places.slot(record, key) for _, record in records]
 
 
 @dataclass
@@ -113,9 +124,10 @@ class _Finder:
         # One owner of everything is a guess, which --user overrides.
         key = "user" if len({above.get("user") for _, above in found}) > 1 else "owner"
         key = "user" if any("user" in one for one, _ in found) else key
-        return [
-            {(key if name == "user" else name): value for name, value in above.items()} | one for one, above in found
-        ]
+        for one, above in found:
+            for name, value in above.items():
+                one.setdefault(key if name == "user" else name, value)
+        return [one for one, _ in found]
 
     def _is_record(self, value: Object) -> bool:
         return self.merit(value) == _TAGGED and not any(
@@ -215,11 +227,11 @@ def _has_lists(value: Object) -> bool:
     )
 
 
-def _lines(source: Source, finder: _Finder) -> Iterator[Record]:
+def _lines(source: Source, finder: _Finder, decode: Decode = _decode) -> Iterator[Record]:
     nested = None
     for number, line in enumerate(source.lines(), 1):
         if line.strip():
-            value = _parse(line, source, number)
+            value = _parse(line, source, number, decode)
             if nested is None:  # the first line shows whether each is a record or a page of them
                 found = finder.records(value)
                 nested = len(found) != 1 or found[0] is not value
@@ -227,14 +239,14 @@ def _lines(source: Source, finder: _Finder) -> Iterator[Record]:
                 yield number, _flattened(record) or _no_record(record, f"{source.name}:{number}")
 
 
-def _document(source: Source, finder: _Finder) -> Iterator[Record]:
-    for number, record in enumerate(finder.records(_parse(source.text(), source, 1)), 1):
+def _document(source: Source, finder: _Finder, decode: Decode = _decode) -> Iterator[Record]:
+    for number, record in enumerate(finder.records(_parse(source.text(), source, 1, decode)), 1):
         yield number, _flattened(record) or _no_record(record, f"{source.name}, record {number}")
 
 
-def _parse(text: str, source: Source, first_line: int) -> Any:
+def _parse(text: str, source: Source, first_line: int, decode: Decode) -> Any:
     try:
-        value = _decode(text)
+        value = decode(text)
         if text.count("[") + text.count("{") <= limits.NESTING or not _is_too_deep(value):
             return value
     except ValueError as error:

@@ -1,0 +1,1 @@
+"""Copying a file with other tags, and with every other byte as it was."""
