@@ -6,6 +6,7 @@ import typer
 
 from folkgraph import __version__
 from folkgraph.cli.commands import (
+    autotag,
     check,
     db,
     demo,
@@ -66,6 +67,7 @@ for command in (
     serve.serve,
     evaluate.evaluate,
     train.train,
+    autotag.autotag,
     precompute.precompute,
     edits.add,
     edits.remove,
