@@ -1,28 +1,35 @@
-"""Pairs of tags that may mean the same, by their spelling and by how they are used."""
+"""Pairs of tags that may mean the same, by their names and by what they are used on."""
 
-import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import combinations
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
-from rapidfuzz.distance import OSA
-from scipy import sparse
 
-from folkgraph.data import Folksonomy
+from folkgraph.data.display import Columns, frame, html_table
+from folkgraph.data.vocabulary import Name
+from folkgraph.methods.learned.places import ModelPlace
+from folkgraph.methods.merges import rules
+from folkgraph.methods.merges.names import Link, Spellings
+from folkgraph.methods.merges.usage import Usage
+from folkgraph.ranking.tables import Tables
+from folkgraph.settings import check_k
+from folkgraph.text.words import Description, Words
 
-Pair = tuple[int, int]
+if TYPE_CHECKING:
+    import pandas as pd
 
-_TYPO_LENGTHS = range(5, 41)  # shorter words that differ by a letter are mostly different words
-_CROWD = 20  # more names than this that differ in one place are a series, not typos
-_TYPO_RARITY = 3  # a typo is this many times rarer than its word, unless both are on the same resources
-_COMPARED_BY_USE = 2_000  # the most used tags
-_SHARED_RESOURCES = 3
-_SAME_USE = 0.5
-_ENTRIES_AT_ONCE = 1_000_000
+    from folkgraph.methods.folkrank import FolkRank, ModelLike
+    from folkgraph.text.embeddings import Embedder
+
+_REASONS = {
+    **dict.fromkeys([Link.UNSEEN, Link.SPELLING], "spelling"),
+    Link.BRITISH: "british",
+    Link.PLURAL: "plural",
+    **dict.fromkeys([Link.SLIP, Link.TYPO], "typo"),
+    **dict.fromkeys([Link.INITIALS, Link.SHORTENED], "abbreviation"),
+    Link.NONE: "usage",
+}
+_MISSPELLED = 0.1  # descriptions have a typo less often than this, for each time that they have its word
 
 
 @dataclass(frozen=True)
@@ -30,113 +37,69 @@ class SimilarTags:
     tag: str  # the less used
     into: str
     score: float  # from 0 to 1
-    reason: str  # "spelling", "plural", "typo" or "usage"
+    reason: str  # "spelling", "british", "plural", "typo", "abbreviation" or "usage"
     assignments: int
     into_assignments: int
 
 
-def similar_tags(data: Folksonomy, k: int, only: int | None = None) -> list[SimilarTags]:
-    names = data.tags.array.to_pylist()
-    counts = np.bincount(data.tag_ids, minlength=len(names))
-    usage = _Usage(data, counts)
-    candidates = np.argsort(-counts, kind="stable")[:_COMPARED_BY_USE]
-    reasons: dict[Pair, str] = {}
-    for (one, other), reason in (*_by_spelling(names, counts), *usage.pairs(candidates, only)):
-        if only in (None, one, other):
-            rare, common = sorted((one, other), key=lambda tag: (counts[tag], -tag))
-            reasons.setdefault((rare, common), reason)
-    if not reasons:
+class Proposals(list[SimilarTags]):
+    """A list, surest first. No tag goes into two others, and no merges go in a circle."""
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """A column for each field of `SimilarTags`."""
+        return frame(self._columns())
+
+    def _repr_html_(self) -> str:
+        return html_table("", self._columns())
+
+    def _columns(self) -> Columns:
+        return {field.name: [getattr(pair, field.name) for pair in self] for field in fields(SimilarTags)}
+
+
+def similar_tags(
+    source: "FolkRank | Tables", tag: Name | None = None, k: int = 20, model: "ModelLike | None" = None
+) -> Proposals:
+    """The likeliest merges, or those that involve one tag. A model that was trained with embeddings adds those."""
+    check_k(k)
+    tables, place = (source, ModelPlace()) if isinstance(source, Tables) else (source.tables, source.model)
+    only = None if tag is None else tables.data.tags[tables.vocabulary.require("tag", tag)]
+    embedder = place.at(model).embedder() if isinstance(source, Tables) else place.at(model).embedder(source.progress)
+    every = tables.kept((Proposals, embedder and embedder.encoder), lambda: _proposed(tables, embedder))
+    return Proposals([pair for pair in every if only in (None, pair.tag, pair.into)][:k])
+
+
+def _proposed(tables: Tables, embedder: "Embedder | None") -> list[SimilarTags]:
+    if len(tables.data.tags) < 2:
         return []
-    proposals = []
-    for ((rare, common), reason), alike in zip(reasons.items(), usage.likeness(list(reasons)).tolist(), strict=True):
-        sizes = int(counts[rare]), int(counts[common])
-        if score := _score(reason, alike, *sizes):
-            proposals.append(SimilarTags(names[rare], names[common], round(score, 3), reason, *sizes))
-    return sorted(proposals, key=lambda pair: (-pair.score, -pair.assignments, pair.tag, pair.into))[:k]
+    names, counts, popular = tables.data.tags.array.to_pylist(), tables.counts.of_tags, tables.counts.popular
+    spellings, usage = Spellings(names, popular.tolist()), Usage(tables, embedder)
+    linked = spellings.pairs()
+    for least, following in ((rules.COMPARED, False), (rules.FOLLOWED, True)):
+        near = usage.neighbours(np.flatnonzero(counts >= least).astype(np.int32), following=following)
+        for one, other in zip(near.min(axis=1).tolist(), near.max(axis=1).tolist(), strict=True):
+            if (one, other) not in linked:
+                linked[one, other] = spellings.abbreviation(one, other)
+    places = np.sort(np.argsort(popular)[np.array(list(linked), np.int32).reshape(-1, 2)])
+    common, rare = (popular[column].astype(np.int32) for column in places.T)
+    links = np.fromiter(linked.values(), np.int8, len(linked))
+    for pair in np.flatnonzero(np.isin(links, [Link.SLIP, Link.TYPO])):
+        typed, meant = _described(tables, spellings.words[rare[pair]], spellings.words[common[pair]])
+        if typed > _MISSPELLED * meant and (meant or counts[rare[pair]] < rules.ESTABLISHED):
+            links[pair] = Link.NONE  # a word of its own, as trail is beside trial
+    scores = rules.scores(links, rare, common, counts, usage.evidence(rare, common)).round(3)
+    found: dict[int, SimilarTags] = {}
+    for pair in np.lexsort((common, rare, -counts[rare], -scores))[: np.count_nonzero(scores)]:
+        tag, into, reason = rare[pair], common[pair], _REASONS[Link(links[pair])]
+        sizes = int(counts[tag]), int(counts[into])
+        found.setdefault(tag, SimilarTags(names[tag], names[into], float(scores[pair]), reason, *sizes))
+    return list(found.values())
 
 
-def _score(reason: str, alike: float, rare: int, common: int) -> float:
-    if reason == "typo":
-        return 0.3 + 0.3 * (1 - rare / common) + 0.4 * alike if alike or rare * _TYPO_RARITY <= common else 0
-    if reason == "usage":
-        return 0.8 * alike if alike >= _SAME_USE else 0
-    floor = 0.9 if reason == "spelling" else 0.7
-    return floor + (1 - floor) * alike
+def _described(tables: Tables, one: list[str], other: list[str]) -> tuple[int, int]:
+    """How many descriptions have the word in which two names differ, in each spelling."""
 
+    def described(word: str) -> int:
+        terms = tables.text.vector(Words.of([Description(text=word)])).terms
+        return len(tables.text.postings.row(terms[0])[0]) if len(terms) else 0
 
-def _by_spelling(names: Sequence[str], counts: NDArray[np.int64]) -> Iterator[tuple[Pair, str]]:
-    """In linear time: names meet in a dict, under what they have in common."""
-    most_used: dict[str, int] = {}
-    for tag in np.argsort(-counts, kind="stable").tolist():
-        if (plain := _plain(names[tag])) and most_used.setdefault(plain, tag) != tag:
-            yield (tag, most_used[plain]), "spelling"
-    by_length = defaultdict(list)
-    for plain, tag in most_used.items():
-        by_length[len(plain)].append(plain)
-        for singular in _singulars(plain):
-            if singular in most_used:
-                yield (tag, most_used[singular]), "plural"
-    for length in _TYPO_LENGTHS:
-        for one, other in _one_edit_apart(by_length[length], by_length[length - 1]):
-            if re.findall(r"\d+|[+#]", one) == re.findall(r"\d+|[+#]", other):
-                yield (most_used[one], most_used[other]), "typo"
-
-
-def _plain(name: str) -> str:
-    """Without case, accents, and what joins words. A dot or a dash between digits stays: 1.0 is not 10."""
-    letters = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name.casefold()))
-    return re.sub(r"(?<!\d)[-\s_.,/'’\"]+|[-\s_.,/'’\"]+(?!\d)", "", letters)
-
-
-def _singulars(plain: str) -> Iterator[str]:
-    for ending, singular in ((r"(?<!s)s", ""), (r"(?:(?<=[sxzo])|(?<=[cs]h))es", ""), ("ies", "y")):
-        if plain.endswith("s") and (match := re.fullmatch(f"(.{{3,}}){ending}", plain)):
-            yield match[1] + singular
-
-
-def _one_edit_apart(words: list[str], shorter: list[str]) -> Iterator[tuple[str, str]]:
-    """Two words that are one edit apart become equal when a letter is left out of one, or of each."""
-    groups = defaultdict(list, {word: [word] for word in shorter})
-    for word in words:
-        for rest in {word[:i] + word[i + 1 :] for i in range(len(word))}:
-            groups[rest].append(word)
-    for group in groups.values():
-        if 1 < len(group) <= _CROWD:
-            yield from (pair for pair in combinations(group, 2) if OSA.distance(*pair, score_cutoff=1) == 1)
-
-
-class _Usage:
-    """Synonyms are on the same resources, but in different people's posts."""
-
-    def __init__(self, data: Folksonomy, counts: NDArray[np.int64]) -> None:
-        posts = np.repeat(np.arange(len(data.post_starts) - 1), np.diff(data.post_starts))
-        ones = np.ones(len(data))
-        self._counts = counts
-        self._posts = sparse.csr_array((ones, (data.tag_ids, posts)))
-        self._resources = sparse.csr_array((ones, (data.tag_ids, data.resource_ids)))
-        self._norms = np.sqrt(self._resources.multiply(self._resources).sum(axis=1))
-
-    def pairs(self, tags: NDArray[np.int64], only: int | None) -> Iterator[tuple[Pair, str]]:
-        left, right = (tags, tags) if only is None else (np.array([only]), np.arange(len(self._counts)))
-        first, second = self._resources[left], self._resources[right].T
-        cosines = (first @ second).toarray() / np.outer(self._norms[left], self._norms[right])
-        shared = (first.sign() @ second.sign()).toarray()
-        for i, j in np.argwhere((cosines >= _SAME_USE) & (shared >= _SHARED_RESOURCES)):
-            if left[i] != right[j]:
-                yield (int(left[i]), int(right[j])), "usage"
-
-    def likeness(self, pairs: list[Pair]) -> NDArray[np.float64]:
-        """The cosine of two tags' counts on resources, times the share of the rarer one's posts that lack the other."""
-        rare, common = (np.array(tags, np.int64) for tags in zip(*pairs, strict=True))
-        products, together = (_row_products(table, rare, common) for table in (self._resources, self._posts))
-        return np.asarray(products / (self._norms[rare] * self._norms[common]) * (1 - together / self._counts[rare]))
-
-
-def _row_products(
-    table: "sparse.csr_array[np.float64]", rows: NDArray[np.int64], others: NDArray[np.int64]
-) -> NDArray[np.float64]:
-    """The dot product of each pair of rows. Each pair copies its rows, so only some are taken at a time."""
-    lengths = np.diff(table.indptr).astype(np.int64)
-    cuts = np.flatnonzero(np.diff(np.cumsum(lengths[rows] + lengths[others]) // _ENTRIES_AT_ONCE)) + 1
-    parts = zip(np.split(rows, cuts), np.split(others, cuts), strict=True)
-    return np.concatenate([table[some].multiply(table[their]).sum(axis=1) for some, their in parts])
+    return next((described(a), described(b)) for a, b in zip(one, other, strict=True) if a != b)

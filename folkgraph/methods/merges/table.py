@@ -16,7 +16,7 @@ from folkgraph.data.files.options import ReadOptions, StrPath
 from folkgraph.data.files.sources import Workspace, explained
 from folkgraph.data.files.spreadsheet import formula_safe
 from folkgraph.data.files.table import Table
-from folkgraph.errors import InputError, UnknownNameError
+from folkgraph.errors import InputError
 
 Report = TypeVar("Report")
 
@@ -59,8 +59,8 @@ def apply_merges(path: StrPath, merge: Callable[..., Report], *, keep_case: bool
         for into, tags in groups.items():
             try:
                 trials.append(merge(tags, into, dry_run=True))
-            except (InputError, UnknownNameError) as error:
-                row = next((rows[tag] for tag in tags if repr(tag) in str(error)), rows[tags[0]])
+            except InputError as error:
+                row = next((rows[tag] for tag in tags if quote(tag) in str(error)), rows[tags[0]])
                 raise type(error)(f"{table.place(row)}: {error} Nothing was merged.") from None
     return trials if dry_run else [merge(tags, into, dry_run=False) for into, tags in groups.items()]
 

@@ -1,0 +1,84 @@
+"""Which pairs are proposed, and with what score. The weaker the link between two names, the more their use must show."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from folkgraph.data.counts import Floats
+from folkgraph.data.names import Ids, Mask
+from folkgraph.methods.merges.names import Link
+from folkgraph.methods.merges.usage import Evidence
+
+ESTABLISHED = 5  # uses
+COMPARED = 4  # uses that a tag needs to be compared with tags of unrelated names
+FOLLOWED = 8  # and to be taken for an earlier or later name of one
+
+# By link: the score with no evidence, and what full evidence adds.
+_FLOORS = np.array([1, 0.8, 0.8, 0.65, 0.5, 0.4, 0.45, 0.35, 0.35])
+_GAINS = np.array([0, 0.2, 0.2, 0.3, 0.4, 0.4, 0.4, 0.4, 0.35])
+_APART = 0.03  # of posts may have both tags: nobody gives a thing two names, but everybody gives it related tags
+
+
+def scores(links: NDArray[np.int8], rare: Ids, common: Ids, counts: Floats, evidence: Evidence) -> Floats:
+    """From 0 to 1, and 0 for a pair that is not proposed."""
+    likeness, fit, uses = evidence.likeness, evidence.fit, counts[rare]
+    surely_alike, surely_fits = likeness.value - likeness.error, fit.value - fit.error
+    differ = _differ(evidence) & (uses >= np.where(links == Link.PLURAL, 3, ESTABLISHED))
+    is_stray = 3 * uses <= counts[common]
+    same = (likeness.value >= 0.75) & (surely_alike >= 0.5) & (uses >= 3)
+    by_name = np.select(
+        [links == Link.UNSEEN, links <= Link.PLURAL, links == Link.SLIP, links == Link.TYPO, links == Link.INITIALS],
+        [
+            True,
+            ~differ,
+            same | is_stray & ((surely_fits >= 0.3) | (uses < ESTABLISHED) & ((fit.value >= 0.3) | (fit.error > 0.8))),
+            same | is_stray & (surely_fits >= np.where(uses < ESTABLISHED, 0.3, 0.5)),
+            (surely_fits >= 0.4) & (likeness.value >= 0.5),
+        ],
+        (links == Link.SHORTENED)
+        & (same | (surely_fits >= 0.6) & (likeness.value >= 0.6))
+        & (evidence.together <= 0.1),
+    )
+    proposed = by_name | _renamed(links, rare, common, counts, evidence) | _interchangeable(rare, common, evidence)
+    support = np.maximum(likeness.value, fit.value) / (1 + np.minimum(likeness.error, fit.error))
+    return np.where(proposed, _FLOORS[links] + _GAINS[links] * support, 0)
+
+
+def _differ(evidence: Evidence) -> Mask:
+    """Whether two tags are used on different things."""
+    alike = np.maximum(evidence.likeness.value, evidence.fit.value)
+    error = np.minimum(evidence.likeness.error, evidence.fit.error)
+    return (evidence.shared < 0.1) & ((alike + error < 0.5) | (alike < 0.2) & (error < 0.7))
+
+
+def _renamed(links: NDArray[np.int8], rare: Ids, common: Ids, counts: Floats, evidence: Evidence) -> Mask:
+    """One tag began as the other ended, on the same kind of thing. With more tags, more pairs do so by chance."""
+    likeness = evidence.likeness
+    odds = 6 * likeness.value + 0.8 * evidence.handover + 2 * np.log(evidence.sittings.clip(1, 40)) - 11
+    odds += 2.5 * (links != Link.NONE) - 0.8 * np.log(max(np.count_nonzero(counts >= FOLLOWED) / 300, 0.7))
+    follows = (evidence.mixing <= 0.01) & (evidence.together <= _APART) & (counts[rare] >= FOLLOWED)
+    follows &= evidence.are_common | (links != Link.NONE)  # one person's private list is no other's
+    odds = np.where(follows & (likeness.value >= 0.4) & (likeness.error <= 0.45), odds, -np.inf)
+    return (odds > 0) & (odds >= _best_rival(odds, rare, common))
+
+
+def _interchangeable(rare: Ids, common: Ids, evidence: Evidence) -> Mask:
+    """Two tags are used alike and never together, and no third tag comes close to either."""
+    likeness, fit = evidence.likeness, evidence.fit
+    alike = (likeness.value >= 0.85) & (likeness.value - 2 * likeness.error >= 0.6) & (evidence.resources >= 10)
+    # Different people on the very same few resources give no likeness, as no resource recurs within a tag.
+    overlap = np.minimum(evidence.shared, evidence.covered)
+    coincide = (overlap >= 0.75) & (np.minimum(evidence.sittings, evidence.resources) >= COMPARED)
+    closeness = np.maximum(np.where(fit.error < 0.5, likeness.value, 0), overlap)
+    is_alone = closeness - _best_rival(closeness, rare, common) >= 0.2
+    return (alike | coincide) & is_alone & (evidence.together <= _APART)
+
+
+def _best_rival(merits: Floats, rare: Ids, common: Ids) -> Floats:
+    """For each pair, the highest merit of another pair with one of its tags."""
+    tags, both = np.append(rare, common), np.tile(merits, 2)
+    order = np.lexsort((-both, tags))
+    firsts = tags[order].searchsorted(tags)
+    rivals = firsts + (order[firsts] == np.arange(len(tags)))  # the best of the tag, or else the second best
+    rivals = np.append(order, -1)[rivals]
+    found: Floats = np.where((rivals >= 0) & (tags[rivals] == tags), both[rivals], -1.0).reshape(2, -1).max(axis=0)
+    return found
