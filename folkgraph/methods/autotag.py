@@ -1,5 +1,6 @@
 """Tags for the untagged entries of a file, learned from its tagged ones."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -52,6 +53,13 @@ class Trial:
     precision: float  # the share of the tags given that the entries have
     recall: float  # the share of the entries' tags that were given
     tags: int  # how many were given
+
+    @property
+    def precision_range(self) -> tuple[float, float]:
+        """Wilson's 95% interval, which is wide for a small file."""
+        share, spread = self.precision, 1.96**2 / self.tags
+        margin = math.sqrt(spread * (share * (1 - share) + spread / 4))
+        return (share + spread / 2 - margin) / (1 + spread), (share + spread / 2 + margin) / (1 + spread)
 
 
 @dataclass(frozen=True, repr=False)

@@ -129,6 +129,15 @@ def test_nested_records_keep_their_users(save):
     assert triples(read(save(json.dumps({"users": users})), user="x")) == {("a", "a", A), ("b", "b", A)}
 
 
+def test_tagged_items_need_no_user(save):
+    rows = "id,title,tags,price\n1,Rye,a|b,3\n2,Trio,a,4\n"
+    data = read(save(rows))
+    assert triples(data) == {("me", "a", "1"), ("me", "b", "1"), ("me", "a", "2")}
+    assert "--columns user=COLUMN" in warnings(data)
+    with pytest.raises(FolkGraphError, match="has no user column"):
+        read(save(rows + "2,Trio,b,5\n"))
+
+
 def test_a_byline_is_not_taken_for_the_tagger(save):
     path = save("Title,Author,URL,Tags\nRye,W,a,x\nTrio,X,b,y\n")
     with pytest.raises(FolkGraphError, match=r"--user NAME.*user=Author"):

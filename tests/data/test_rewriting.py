@@ -43,6 +43,14 @@ def pocket_html(posts, end):
     return end.join(['<ul><li><a href="x" tags="">', *links, "</ul>"])
 
 
+def pinboard_xml(posts, end):
+    lines = ['<?xml version="1.0"?>', '<posts user="é">', '<!-- <post href="x" tag="y"/> -->']
+    for number, (title, tags) in enumerate(posts):
+        listed = f' tag="{html.escape(" ".join(tags))}"' * bool(tags)
+        lines.append(f'<post href="{html.escape(url(number))}" description="{html.escape(title)} tag=\'>\'"{listed} />')
+    return end.join([*lines, "</posts>"])
+
+
 def table(cell, header="title,url,tags,cover,excerpt", **dialect):
     def render(posts, end):
         text = io.StringIO()
@@ -85,6 +93,7 @@ def keyed(tags, number):
 SHAPES = {
     "netscape": netscape,
     "pocket html": pocket_html,
+    "pinboard xml": pinboard_xml,
     "commas": table(", ".join),
     "all quoted": table(",".join, quoting=csv.QUOTE_ALL),
     "semicolons": table(",".join, delimiter=";"),
@@ -127,9 +136,7 @@ def test_only_tags_differ(save, shape, posts, end, encoding, adds):
     assert copy == expected
 
 
-@pytest.mark.parametrize(
-    "name", sorted(json.loads((INPUTS / "expected.json").read_text()).keys() - {"pinboard-posts.xml"})
-)
+@pytest.mark.parametrize("name", sorted(json.loads((INPUTS / "expected.json").read_text())))
 def test_real_exports_take_a_tag_and_give_it_up_again(save, name):
     options = {"tag_separator": ","} if name.startswith("raindrop") else {}
     if name.startswith("shelves"):
@@ -197,7 +204,7 @@ def test_windows_1252_stays_so_and_a_packed_file_is_unpacked(save):
             '{"user": "u", "tag": "a", "resource": "r"}\n{"user": "u", "tag": "b", "resource": "r"}',
             "a row for each tag",
         ),
-        ((INPUTS / "pinboard-posts.xml").read_bytes(), "Export the entries as bookmark HTML, CSV or JSON"),
+        ('<posts><row Id="1" OwnerUserId="1" Tags="|a|"/></posts>', "Export the entries as bookmark HTML, CSV or JSON"),
     ],
 )
 def test_other_files_get_a_clear_answer(save, content, message):

@@ -7,7 +7,7 @@ import random
 import pytest
 
 from folkgraph import FolkGraphError
-from folkgraph.methods.autotag import autotag
+from folkgraph.methods.autotag import Trial, autotag
 
 TOPICS = {
     "Bread": "rye sourdough oven flour",
@@ -70,6 +70,10 @@ def test_all_completes_tagged_entries_and_merges_come_first(files, tmp_path):
     assert [sorted(one["tags"]) for one in copy] == [one["truth"] for one in copy]
     assert not any("SQL" in one["tags"] for one in json.loads(target.read_text()))
     assert report.merged == sum("SQL" in one["tags"] for one in posts)
+
+
+def test_a_small_trial_has_a_wide_range():
+    assert Trial(0.8, 0.4, 10).precision_range == pytest.approx((0.490, 0.943), abs=0.001)
 
 
 def test_a_merge_that_the_file_cannot_say_is_reported(tmp_path):

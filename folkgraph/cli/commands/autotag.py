@@ -77,10 +77,12 @@ def _summary(report: "AutotagReport", target: Path | None) -> list[str]:
     if report.merged:
         lines.append(f"Entries with a merged tag: {report.merged:,}.")
     if trial := report.trial:
-        lines.append(
-            f"Expect about {trial.precision:.0%} to be right. In a trial on the file's own tagged entries, that was "
-            f"so of {counted(trial.tags, 'tag')}, which found {trial.recall:.0%} of the real ones."
-        )
+        low, high = trial.precision_range
+        lines += [
+            f"Expect about {trial.precision:.0%} to be right (probably {low:.0%} to {high:.0%}).",
+            f"That is from a trial on tagged entries, which gave {counted(trial.tags, 'tag')} and found "
+            f"{trial.recall:.0%} of their real ones.",
+        ]
     elif report.tagged:
         lines.append("A trial on the file's own tagged entries gave too few tags to tell how many are right.")
     if report.still_untagged:

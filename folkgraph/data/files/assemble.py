@@ -106,10 +106,11 @@ def usable_rows(
 ) -> tuple[Column, Column, Column, Tally]:
     """The users, the cells of tags and the resources, and which rows are entries, be they tagged or not."""
     origins = table.layout.origins
+    is_catalogue = not ("user" in origins or table.layout.is_one_persons) and _is_catalogue(table)
 
     def names(kind: Kind) -> Column:
         if kind not in origins:
-            return sole_user(table, options)
+            return sole_user(table, options, is_catalogue=is_catalogue)
         return take_ids(table, kind) if kind != "tag" or has_tag_ids else take_text(table, kind)
 
     columns = for_each_kind(names, table.length)
@@ -157,15 +158,24 @@ def file_report(table: Table, tally: Tally, assignments: int, cut: int) -> FileR
     )
 
 
-def sole_user(table: Table, options: ReadOptions) -> Column:
+def _is_catalogue(table: Table) -> bool:
+    """Whether each resource has one row, which lists its tags. Such a table needs no user."""
+    resources = Column.of(table.columns["resource"])
+    return table.layout.has_tag_lists and not (np.bincount(resources.codes[~resources.equals("")]) > 1).any()
+
+
+def sole_user(table: Table, options: ReadOptions, *, is_catalogue: bool = False) -> Column:
     """The user of a table that names none."""
-    if options.user is None and (options.require_user or not table.layout.is_one_persons):
+    if options.user is None and (options.require_user or not (table.layout.is_one_persons or is_catalogue)):
         remedy = "Say whose tags these are with --user NAME, or name the column with --columns user=COLUMN."
         raise InputError(f"{table.source.name}: has no user column. {remedy}")
     user = Column.constant(DEFAULT_USER if options.user is None else options.user, table.length).normalised("user")
     if not (name := user.values[0].as_py()):
         raise InputError("--user is blank. Give it a name.")
     table.notes.append(f"has no user, so everything belongs to {quote(name)}")
+    if is_catalogue and options.user is None:
+        remedy = "if a column says who tagged, pass --columns user=COLUMN"
+        table.warnings.append(f"found no user column, and gave everything to {quote(name)}; {remedy}")
     if passed := table.layout.passed_user:
         remedy = f"if that column says who tagged, pass --columns {quote(f'user={passed}')}"
         table.warnings.append(f"gave everything to {quote(name)}, not to those in {quote(passed)}; {remedy}")

@@ -6,7 +6,7 @@ an HTML parser, a title about `<style>` swallows the rest of the file.
 
 import html
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import pyarrow as pa
@@ -105,20 +105,28 @@ def read_table(source: Source, purpose: Purpose, options: ReadOptions) -> Table:
     return table
 
 
-def _slots(source: Source, text: str) -> list[Slot | None]:
+def attribute_encoders(source: Source, text: str) -> dict[str, Callable[[str], str]]:
+    """By quote mark. A file that is all ASCII stays so."""
     charset = "ascii" if text.isascii() else source.encoding or "utf-8"
 
-    def encode(cell: str, mark: str = '"') -> str:
+    def encode(mark: str, cell: str) -> str:
         escaped = html.escape(cell, quote=False).replace(mark, html.escape(mark))
         return f"{mark}{escaped.encode(charset, 'xmlcharrefreplace').decode(charset)}{mark}"
 
+    return {mark: partial(encode, mark) for mark in "\"'"}
+
+
+def _slots(source: Source, text: str) -> list[Slot | None]:
+    encoders = attribute_encoders(source, text)
+    usual = encoders['"']
+
     def slot(link: re.Match[str]) -> Slot | None:
         if link["tags"] is not None:
-            return Slot(*link.span("tags"), partial(encode, mark="'") if link["tags"].startswith("'") else encode)
+            return Slot(*link.span("tags"), encoders.get(link["tags"][:1], usual))
         if link["link"] is None:
             return None
         end = link.start("link") + len(re.sub(r"""(?<=["'\s])/$""", "", link["link"][:-1]).rstrip())
-        return Slot(end, end, encode, " tags=" if link["link"].startswith("a") else " TAGS=")
+        return Slot(end, end, usual, " tags=" if link["link"].startswith("a") else " TAGS=")
 
     return [slot(link) for link, _ in scan(text, source.name)]
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain, islice
 from xml.parsers import expat
 
@@ -9,10 +10,11 @@ import pyarrow.compute as pc
 
 from folkgraph.data import limits
 from folkgraph.data.files.exporters import DELICIOUS, PINBOARD
+from folkgraph.data.files.formats.bookmark_html import attribute_encoders
 from folkgraph.data.files.headers import Purpose
 from folkgraph.data.files.options import ReadOptions
 from folkgraph.data.files.sources import Source
-from folkgraph.data.files.table import Collected, Record, Table, fixed_layout
+from folkgraph.data.files.table import Collected, Record, Slot, Table, fixed_layout
 from folkgraph.errors import InputError
 
 Element = tuple[int, str, dict[str, str]]  # its line, name and attributes
@@ -22,6 +24,10 @@ _QUESTION = {"user": "OwnerUserId", "tag": "Tags", "resource": "Id", "time": "Cr
 _QUESTION |= {"text": "Body"}
 _BOOKMARK = {"tag": "tag", "resource": "href", "time": "time", "title": "description", "text": "extended"}
 _BOOKMARK |= {"private": "private", "shared": "shared"}
+_VALUE = r"""(?:"[^"]*+"|'[^']*+')"""
+_POST = re.compile(
+    rf"<!--.*?-->|(?P<post><post(?:\s++(?:tag\s*+=\s*+(?P<tag>{_VALUE})|[^\s=]++\s*+=\s*+{_VALUE}))*)\s*/?>", re.S
+)
 _BLOCK = 1 << 20
 # XML forbids these characters, but published dumps have them.
 _FORBIDDEN = re.compile(
@@ -41,10 +47,22 @@ def read_table(source: Source, purpose: Purpose, options: ReadOptions) -> Table:
     exporter = DELICIOUS if root.keys() & {"update", "total", "tag"} else PINBOARD
     posts = ((line, attributes | owner) for line, name, attributes in elements if name == "post")
     table = _table(source, "pinboard", posts, keys)
-    table.layout = fixed_layout(keys, exporter)
+    table.layout, table.slots = fixed_layout(keys, exporter), partial(_slots, source)
     if (total := root.get("total", "")).isdecimal() and int(total) > table.length:
         table.page = (int(total), table.place(0) if table.length else "")
     return table
+
+
+def _slots(source: Source, text: str) -> list[Slot | None]:
+    """Expat gives no place within an element, but it has found the text well formed."""
+    encoders = attribute_encoders(source, text)
+    return [
+        Slot(*post.span("tag"), encoders[post["tag"][0]])
+        if post["tag"]
+        else Slot(post.end("post"), post.end("post"), encoders['"'], " tag=")
+        for post in _POST.finditer(text)
+        if post["post"]
+    ]
 
 
 def _questions(source: Source, elements: Iterator[Element]) -> Table:

@@ -1,4 +1,4 @@
-"""One file of bookmark HTML, CSV or JSON: its entries, and a copy in which some have other tags."""
+"""One file of bookmarks: its entries, and a copy in which some have other tags."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
