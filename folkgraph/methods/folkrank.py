@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
+from functools import partial
 from typing import TYPE_CHECKING, Self, overload
 
 import numpy as np
@@ -35,6 +36,8 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
     from folkgraph.data import Readable
+    from folkgraph.methods.merges.proposals import Proposals
+    from folkgraph.methods.related.results import Related
 
     ModelLike = str | PathLike[str] | ModelPlace
 
@@ -206,6 +209,32 @@ class FolkRank(Ranker[Tables]):
         if client is None and len(queries) <= (LANES if fast else 1):
             return [pipeline.one(query, explain=False) for query in queries]
         return list(pipeline.many(queries, client))
+
+    def related(
+        self,
+        resource: Name | None = None,
+        k: int = 10,
+        *,
+        title: str | None = None,
+        text: str | None = None,
+        tags: Sequence[str] = (),
+        user: Name | None = None,
+        model: "ModelLike | None" = None,
+    ) -> "Related":
+        """Resources like a stored one or like a draft, or else resources that are new to a `user`, with reasons.
+
+        Where the model was trained with an embedding, meaning counts too.
+        """
+        from folkgraph.methods.related import related
+
+        embedder = partial(self.model.at(model).embedder, self.progress)
+        return related(self.tables, resource, k, title=title, text=text, tags=tags, user=user, embedder=embedder)
+
+    def similar_tags(self, tag: Name | None = None, k: int = 20, *, model: "ModelLike | None" = None) -> "Proposals":
+        """The likeliest pairs of tags that mean the same, or those with one tag."""
+        from folkgraph.methods.merges.proposals import similar_tags
+
+        return similar_tags(self, tag, k, model)
 
     def explain(
         self, ranking: Ranking, kind: Kind, names: Iterable[Name] | Name, neighbours: int = NEIGHBOURS

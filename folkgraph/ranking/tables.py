@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from folkgraph.data import Folksonomy
 from folkgraph.data.counts import Counts
+from folkgraph.data.names import Arrays
 from folkgraph.data.vocabulary import Vocabulary
 from folkgraph.ranking.solver.edges import Cache, Edges, no_cache
 from folkgraph.ranking.solver.solver import Solver
@@ -60,13 +61,14 @@ class Tables:
 
     @property
     def text(self) -> TextIndex:
-        def cached() -> TextIndex:
-            if self.cache is no_cache:
-                return TextIndex.of(self.counts)
-            arrays = self.cache(f"text-{digest(self.data)}", lambda: TextIndex.of(self.counts).arrays())
-            return TextIndex.from_arrays(arrays)
+        def made() -> TextIndex:
+            return TextIndex.from_arrays(self.text_arrays("index", lambda: TextIndex.of(self.counts).arrays()))
 
-        return self.kept(TextIndex, cached)
+        return self.kept(TextIndex, made)
+
+    def text_arrays(self, name: str, compute: Callable[[], Arrays]) -> Arrays:
+        """Through the cache, for arrays that also depend on titles, texts and times."""
+        return compute() if self.cache is no_cache else self.cache(f"text-{name}-{digest(self.data)}", compute)
 
     def embeddings(self, embedder: "Embedder") -> "EmbeddingIndex":
         from folkgraph.text.embeddings import EmbeddingIndex

@@ -5,8 +5,9 @@ import numpy as np
 from folkgraph.compiler import inlined, kernel
 from folkgraph.data.names import Ids
 from folkgraph.text.mentions import IN_ADDRESS, IN_TEXT, Mentions
-from folkgraph.text.numbering import Numbering, empty_numbering, numbered
+from folkgraph.text.numbering import Numbering, empty_numbering, number_of, numbered
 from folkgraph.text.vectors import Sparse, Weights
+from folkgraph.text.words import Words, host_term
 
 (
     VOTE,  # the similar resources' vote, by squared similarity
@@ -73,21 +74,26 @@ def _entries(rows: Sparse, chosen: Ids) -> int:
 
 @kernel
 def evidence(
+    numbering: Numbering,
+    postings: Sparse,
     tags_of: Sparse,
     of_terms: Sparse,
     overall: Weights,
     reliability: Weights,
-    vector: tuple[Ids, Weights],
-    similar: tuple[Ids, Weights],
-    host: tuple[int, Ids],
+    words: Words,
+    terms: Ids,
+    weights: Weights,
+    similar: Ids,
+    cosines: Weights,
     found: Mentions,
 ) -> tuple[Ids, Weights]:
-    """The tags that have any, and a row for each. `host` is its term, or −1, with its resources, newest first."""
-    lately = host[1][:_LATELY]
-    most = _entries(of_terms, vector[0]) + _entries(tags_of, similar[0]) + _entries(tags_of, lately) + len(found.tags)
+    """From the tables of a `TextIndex` and one description: the tags that have any evidence, and a row for each."""
+    host = number_of(numbering, host_term(words))
+    lately = postings.columns[postings.starts[max(host, 0)] : postings.starts[host + 1]][:_LATELY]
+    most = _entries(of_terms, terms) + _entries(tags_of, similar) + _entries(tags_of, lately) + len(found.tags)
     most = min(most, len(overall))
     table, tags, values = empty_numbering(most), np.zeros(most + 1, np.int32), np.zeros((most, COLUMNS), np.float32)
-    for term, weight in zip(*vector):  # noqa: B905, as Numba takes no `strict`
+    for term, weight in zip(terms, weights):  # noqa: B905, as Numba takes no `strict`
         for entry in range(of_terms.starts[term], of_terms.starts[term + 1]):
             tag, share = of_terms.columns[entry], of_terms.weights[entry]
             row = values[_row(table, tags, tag)]
@@ -95,15 +101,15 @@ def evidence(
                 row[LIFT] += weight * share * np.log(share / overall[tag])
             row[CERTAINTY] += weight * share * share
             row[LIKELIEST], row[LIKELIEST_RARE] = max(row[LIKELIEST], share), max(row[LIKELIEST_RARE], weight * share)
-            row[HOST_SHARE] += share * (term == host[0])
-    mild, sharp = similar[1] ** 2, similar[1] ** 6
+            row[HOST_SHARE] += share * (term == host)
+    mild, sharp = cosines**2, cosines**6
     mild, sharp = mild / (mild.sum() + 0.02), sharp / (sharp.sum() + 1e-6)
-    for place, resource in enumerate(similar[0]):
+    for place, resource in enumerate(similar):
         for entry in range(tags_of.starts[resource], tags_of.starts[resource + 1]):
             row, share = values[_row(table, tags, tags_of.columns[entry])], tags_of.weights[entry]
             row[VOTE] += mild[place] * share
             row[CLOSE_VOTE] += sharp[place] * share
-            row[CLOSEST] = max(row[CLOSEST], similar[1][place] * share)
+            row[CLOSEST] = max(row[CLOSEST], cosines[place] * share)
     for resource in lately:
         for entry in range(tags_of.starts[resource], tags_of.starts[resource + 1]):
             values[_row(table, tags, tags_of.columns[entry]), HOST_LATELY] += tags_of.weights[entry] / (len(lately) + 1)

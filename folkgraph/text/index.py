@@ -16,7 +16,7 @@ from folkgraph.text.evidence import evidence, tags_by_term
 from folkgraph.text.mentions import PLACES, Spellings, mentions, reliability, tally
 from folkgraph.text.numbering import Numbering, empty_numbering
 from folkgraph.text.vectors import Sparse, Weights
-from folkgraph.text.words import HOST, SITE, Description, Words, described, terms
+from folkgraph.text.words import Description, Words, described, terms
 
 SIMILAR = 60  # resources that vote
 # A term lists only its newest resources, and a look-up reads only the lists of its rarest terms. That bounds its cost.
@@ -44,6 +44,8 @@ class Match(NamedTuple):
     """What the index knows about a description."""
 
     description: Description
+    words: Words
+    vector: Vector
     tags: Ids
     evidence: Weights  # a row for each tag, with the columns of `evidence.py`
     similar: Similar
@@ -104,28 +106,11 @@ class TextIndex(NamedTuple):
 
     def match(self, description: Description, resource: int = -1) -> Match:
         """A stored `resource` is not among its own similar ones."""
-        words = Words.of([description])
-        vector = self.vector(words)
-        similar, host = self.similar(vector, SIMILAR, resource), self._host(words)
-        of_host = self.postings.row(host)[0] if host >= 0 else _NO_RESOURCES
-        tags, table = evidence(
-            self.tags_of,
-            self.of_terms,
-            self.overall,
-            self.reliability,
-            tuple(vector),
-            tuple(similar),
-            (host, of_host),
-            mentions(words, self.spellings),
-        )
-        return Match(description, tags, table, similar)
-
-    def _host(self, words: Words) -> int:
-        if words.firsts[HOST] == words.firsts[HOST + 1]:
-            return -1
-        found, fields, bounds = terms(words)
-        first = np.flatnonzero(found & np.uint64(3) == SITE)[:1]
-        return int(vectors.counted(found[first], fields[first], bounds.clip(0, 1), self.terms, -1).columns[0])
+        vector = self.vector(words := Words.of([description]))
+        similar = self.similar(vector, SIMILAR, resource)
+        tables = self.terms, self.postings, self.tags_of, self.of_terms, self.overall, self.reliability
+        tags, table = evidence(*tables, words, *vector, *similar, mentions(words, self.spellings))
+        return Match(description, words, vector, tags, table, similar)
 
 
 def digest(data: Folksonomy) -> str:

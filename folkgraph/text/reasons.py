@@ -26,7 +26,7 @@ class TextReason:
 
 def text_reasons(index: TextIndex, vocabulary: Vocabulary, match: Match, tags: list[int]) -> list[TextReason]:
     title, host, path, text = (field[:most] for field, most in zip(match.description.fields(), LONGEST, strict=True))
-    terms, weights = index.vector(Words.of([match.description]))
+    terms, weights = match.vector
     words = {}
     for word in re.findall(r"[^\s.,;:!?()\[\]{}\"“”«»/|=&_。、，]+", f"{title} {text} {path.replace('-', ' ')}"):
         words.setdefault(word.lower(), word)

@@ -28,7 +28,7 @@ _GAP, _LETTER, _ALONE, _MARK, _ACCENT, _SUFFIX = range(6)
 # Thai and Lao, Tibetan and Myanmar, Khmer, kana, and Han. They put no space between words, so each letter is one.
 _UNSPACED = (0xE00, 0x10A0), (0x1780, 0x1800), (0x3040, 0x3100), (0x3400, 0xA000), (0xF900, 0xFB00), (0x20000, 0x32400)
 _PRIME, _MIXER = np.uint64(0x100000001B3), np.uint64(0x9E3779B97F4A7C15)
-_PLURAL = ord("s")
+_PLURAL, _STEM = ord("s"), 5
 
 
 class Description(NamedTuple):
@@ -165,3 +165,24 @@ def terms(words: Words) -> tuple[Hashes, NDArray[np.uint8], Offsets]:
                     count += 1
         fields[before:count], bounds[number // FIELDS + 1] = field, count
     return found[:count], fields[:count], bounds
+
+
+@kernel
+def stems(words: Words) -> tuple[Hashes, NDArray[np.uint8], Offsets]:
+    """Like `terms`, but only the first letters of each word, which Japan and Japanese share."""
+    found, fields = np.empty(len(words.capitals), np.uint64), np.empty(len(words.capitals), np.uint8)
+    for number in range(len(words.firsts) - 1):
+        for word in range(words.firsts[number], words.firsts[number + 1]):
+            start, fields[word] = words.starts[word], number % FIELDS
+            if words.starts[word + 1] - start > _STEM:
+                found[word] = _term(_extended(_MIXER, words.letters, start, start + _STEM), WORD)
+            else:
+                found[word] = phrase(words, word, word + 1, WORD)
+    return found, fields, words.firsts[::FIELDS].copy()
+
+
+@kernel
+def host_term(words: Words) -> np.uint64:
+    """Of one description, or 0 if it has no address."""
+    first, end = words.firsts[HOST], words.firsts[HOST + 1]
+    return phrase(words, first, end, SITE) if first < end else np.uint64(0)

@@ -8,6 +8,7 @@ import numpy as np
 from folkgraph import FolkRank, Folksonomy
 from folkgraph.ranking.solver.kernels.lanes import LANES, zeros
 from folkgraph.ranking.solver.threads import THREADS, run_together
+from folkgraph.settings import DAMPING
 from scripts.benchmarks import inputs
 from scripts.benchmarks.timing import duration, median_seconds, print_table
 
@@ -19,8 +20,8 @@ def read_bandwidth() -> float:
 
 
 def sweeps(data: Folksonomy, bandwidth: float) -> Iterator[list[str]]:
-    model = FolkRank(data).model
-    graph, products, layout = model.graph, model.system.products, model.layout
+    solver = FolkRank(data).tables.solver(DAMPING)
+    graph, products, layout = solver.edges, solver.system.products, solver.layout
     # The users' rows are read twice in a sweep, and the resources' once.
     passes = graph.user_rows, graph.user_rows, graph.resource_rows
     rows = sum(array.nbytes for part in passes for array in part)

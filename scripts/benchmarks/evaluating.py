@@ -3,15 +3,13 @@
 from collections.abc import Iterator
 
 import numpy as np
-from folkgraph.evaluation.contestants import queries_of
 
-from folkgraph import FolkRank, Folksonomy
+from folkgraph import FolkRank, Folksonomy, Query
 from folkgraph.data import read_queries
 from folkgraph.data.scored import best
-from folkgraph.data.splits import Split, given_posts, hold_out
+from folkgraph.data.splits import HeldOut, given_posts, hold_out
 from folkgraph.evaluation import evaluate
 from folkgraph.evaluation.metrics import LONGEST, measure
-from folkgraph.methods.learned import Learned
 from scripts.benchmarks import inputs
 from scripts.benchmarks.peers import SCIPY, Peers
 from scripts.benchmarks.timing import duration, median_seconds, print_table, seconds
@@ -24,11 +22,11 @@ def chosen_posts(name: str, data: Folksonomy) -> list[tuple[str, str]]:
     """The given test posts, or a sample of latest ones."""
     if (given := inputs.REAL_DATA / name / "held-out.jsonl").is_file():
         return read_queries(given).pairs
-    split = hold_out(data, latest=data.times is not None, seed=0)
+    split = hold_out(data, "random" if data.times is None else "latest", seed=0)
     return list(zip(split.users, split.resources, strict=True))[:: len(split) // MOST_POSTS + 1]
 
 
-def scipy_loop(split: Split) -> tuple[float, float]:
+def scipy_loop(split: HeldOut) -> tuple[float, float]:
     """Its time and its recall@5. It gets the split for nothing, and is told how few steps suffice."""
     data, lists, built = split.training, [], []
     taken = seconds(lambda: built.append(Peers(data)))
@@ -49,17 +47,18 @@ def scipy_loop(split: Split) -> tuple[float, float]:
     return taken, measure(lists, split.tags)[:, LONGEST + 4].mean()
 
 
-def evaluation_rows(data: Folksonomy, pairs: list[tuple[str, str]], split: Split) -> Iterator[list[str]]:
+def evaluation_rows(data: Folksonomy, pairs: list[tuple[str, str]], split: HeldOut) -> Iterator[list[str]]:
     theirs, recall = scipy_loop(split)
     yield [SCIPY, duration(theirs), "1x", f"{recall:.4f}"]
-    recall = evaluate(data, ["folkrank"], held_out=pairs).methods["folkrank"]["recall@5"]
-    ours = median_seconds(lambda: evaluate(data, ["folkrank"], held_out=pairs), budget=4)
+    recall = evaluate(data, ["folkrank"], held_out=pairs, text=False).methods["folkrank"]["recall@5"]
+    ours = median_seconds(lambda: evaluate(data, ["folkrank"], held_out=pairs, text=False), budget=4)
     yield ["folkgraph.evaluate, split and intervals included", duration(ours), f"{theirs / ours:.3g}x", f"{recall:.4f}"]
 
 
-def learned_rows(split: Split) -> Iterator[list[str]]:
-    ranker, learned, queries = FolkRank(split.training), Learned(), queries_of(split)
-    yield ["training", "", duration(seconds(lambda: learned.fit(ranker))), ""]
+def learned_rows(split: HeldOut) -> Iterator[list[str]]:
+    ranker, queries = FolkRank(split.training), [Query(*parts) for parts in split.queries]
+    learned = FolkRank(method="learned").sharing(ranker.tables)
+    yield ["training", "", duration(seconds(learned.train)), ""]
     some, pairs = queries[:: len(queries) // SINGLE_CALLS + 1], [query[:2] for query in queries]
     ways = {
         "one call": (

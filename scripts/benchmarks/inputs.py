@@ -16,7 +16,8 @@ def load(name: str) -> folkgraph.Folksonomy:
     """A folder of real data, or a crawl of a size such as `20k` or `2M`."""
     if name[0].isdigit():
         return crawl(int(float(name.replace("k", "e3").replace("M", "e6"))))
-    return folkgraph.read(REAL_DATA / name)
+    posts = REAL_DATA / name / "posts.jsonl.gz"
+    return folkgraph.read(posts if posts.is_file() else posts.parent)
 
 
 def chosen(description: str | None, default: list[str] = SIZES) -> Iterator[tuple[str, folkgraph.Folksonomy]]:

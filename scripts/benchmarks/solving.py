@@ -16,7 +16,7 @@ def solves(data: Folksonomy) -> Iterator[list[str]]:
     peers = Peers(data)
     uniform = np.full(peers.size, 1 / peers.size)
     exact = peers.exact(uniform)
-    graph = FolkRank(data).model.graph.arrays()
+    graph = FolkRank(data).tables.edges.arrays()
 
     def ours() -> np.ndarray:
         # A new ranker on the same graph, so that nothing is left from the call before.

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 # A query and a peel each cost about as much as the data is large, so larger data gets fewer of both.
 FEWEST_POSTS, MOST_POSTS, POSTS_BY_ASSIGNMENTS = 1500, 7000, 3e9
 FEWEST_PEELS, MOST_PEELS, PEELS_BY_ASSIGNMENTS = 2, 1000, 5e7
-MOST_SLICES, SLICES_BY_RESOURCES = 8, 1e5  # a slice also costs a text index
+MOST_SLICES, SLICES_BY_RESOURCES, MOST_IN_SLICES = 6, 1e5, 5000  # a slice also costs a text index
 MOST_PEELED = 0.5  # of all posts; what is left must still resemble the data
 VALIDATION_SHARE, SMALL_VALIDATION = 0.1, 100  # up to so many posts, the share is doubled
 # Shares of the examples that are asked as a live query may be.
@@ -53,7 +53,7 @@ class Peeling(NamedTuple):
         wanted = min(np.clip(POSTS_BY_ASSIGNMENTS / len(data), FEWEST_POSTS, MOST_POSTS), MOST_PEELED * len(posts))
         if split == "time" or 2 * len(data.resources) > len(posts):
             slices = int(np.clip(SLICES_BY_RESOURCES / len(data.resources), FEWEST_PEELS, MOST_SLICES))
-            return cls(int(wanted), slices, split != "random")
+            return cls(int(min(wanted, MOST_IN_SLICES)), slices, split != "random")
         peels = int(np.clip(PEELS_BY_ASSIGNMENTS / len(data), FEWEST_PEELS, MOST_PEELS))
         return cls(int(min(wanted, np.minimum(np.bincount(posts.users) - 1, peels).sum())), 0, split != "random")
 

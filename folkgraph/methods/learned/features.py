@@ -15,10 +15,11 @@ from folkgraph.data.counts import Counts, Floats
 from folkgraph.data.names import Mask
 from folkgraph.data.posts import Positions
 from folkgraph.data.scored import best
-from folkgraph.methods.learned import history
+from folkgraph.methods.learned import history, wording
 from folkgraph.methods.learned.history import History, Sheet, leaders
+from folkgraph.methods.learned.wording import Wording
 from folkgraph.ranking.queries import ABSENT, Post
-from folkgraph.ranking.seeds import tag_weights, text_seeds
+from folkgraph.ranking.seeds import text_seeds
 from folkgraph.ranking.solver.iteration import Iteration, solve
 from folkgraph.ranking.solver.system import Preference
 from folkgraph.ranking.solver.threads import blocks
@@ -34,9 +35,9 @@ if TYPE_CHECKING:
 Table = NDArray[np.float32]
 
 TOLERANCE = 2e-3  # on one weight: the trees need no more
-FROM_GRAPH, FROM_USER, FROM_RESOURCE, FROM_TEXT, FROM_MEANING = 25, 15, 15, 20, 10  # candidates
+FROM_GRAPH, FROM_USER, FROM_RESOURCE, FROM_MEANING = 25, 15, 15, 10  # candidates
 FASHIONS = np.array([0.2, 0.05, 0.01])  # shares of all assignments, nearest in time to the post
-_NO_MATCH = np.empty(0, np.int64), np.empty((0, evidence.COLUMNS + 1), np.float32)
+_NO_MATCH = np.empty(0, np.int64), np.empty((0, wording.COLUMNS), np.float32)
 
 
 class Candidates(NamedTuple):
@@ -147,11 +148,14 @@ class Features:
     ) -> Candidates:
         now, moment = self._times(post)
         sheet, together = self._history.sheet(post.user, post.resource, now), walks[0] + walks[1] + walks[2]
-        text = _NO_MATCH if match is None else (match.tags, np.column_stack([match.evidence, tag_weights(match)]))
+        text = _NO_MATCH if match is None else self._tables.kept(Wording, lambda: Wording(self._tables)).evidence(match)
         chosen = self._chosen(sheet, together, len(post.typed))
-        chosen[text[0][best(text[1][:, -1], FROM_TEXT)]] = chosen[text[0][text[1][:, evidence.MENTIONS] > 0]] = True
-        for column in meaning[1].T if meaning else ():
-            chosen[meaning[0][best(column, FROM_MEANING)]] = True
+        chosen[text[0][wording.leading_rows(text[1])]] = True
+        if meaning:
+            rows = np.zeros(len(meaning[0]), bool)
+            for column in np.ascontiguousarray(meaning[1].T, np.float64):
+                leaders(column, FROM_MEANING, rows)
+            chosen[meaning[0][rows]] = True
         chosen = chosen if allowed is None else chosen & allowed
         if np.count_nonzero(chosen) < (least := max(k, FROM_GRAPH) + len(post.typed)):
             order = together.clip(0) + self._usual / 1e3
@@ -167,7 +171,7 @@ class Features:
             np.broadcast_to(sheet.about, (len(tags), history.ABOUT)),
             fashion[:, 1:] / self._fashion.sizes[1:],
             words,
-            *_against_the_best(words[:, [evidence.VOTE, evidence.LIFT, evidence.CERTAINTY, -1]]),
+            *_against_the_best(words[:, wording.RANKED]),
             np.broadcast_to(about_text, (len(tags), len(about_text))),
         ]
         if meaning:

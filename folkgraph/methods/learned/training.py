@@ -21,9 +21,9 @@ if TYPE_CHECKING:
     from folkgraph.text.embeddings import Embedder
 
 FEWEST_EXAMPLES = 20
-TREES = 200
 SETTINGS = {
     "objective": "binary",
+    "num_iterations": 200,
     "learning_rate": 0.08,
     "extra_trees": True,  # random thresholds: better on validation posts at every size, and most on small data
     "num_leaves": 31,
@@ -36,6 +36,8 @@ SETTINGS = {
     "force_col_wise": True,
     "verbosity": -1,
 }
+# New resources have far fewer features that say anything, and smaller trees do as well in half the time.
+FOR_NEW_RESOURCES = SETTINGS | {"num_iterations": 120, "learning_rate": 0.1, "num_leaves": 15}
 
 
 def fit_model(
@@ -57,7 +59,7 @@ def fit_model(
         (training if example.folkrank_hits is None else validation).append(example)
     if sum(example.is_right.any() for example in training) < FEWEST_EXAMPLES:
         return Model(None, damping, TrainReport(0, 0, 0.0, 0.0, time.perf_counter() - started))
-    booster = _grown(training, seed, progress)
+    booster = _grown(training, (FOR_NEW_RESOURCES if peeling.slices else SETTINGS) | {"seed": seed % 2**31}, progress)
     scores = [
         np.asarray(booster.predict(each.candidates.features, raw_score=True, num_threads=1)) for each in validation
     ]
@@ -74,17 +76,16 @@ def fit_model(
     return Model(booster.model_to_string(), damping, report, calibration, encoder, trial)
 
 
-def _grown(training: Sequence[Example], seed: int, progress: Progress) -> "Booster":
+def _grown(training: Sequence[Example], settings: dict[str, object], progress: Progress) -> "Booster":
     lightgbm = require_lightgbm()
     features = np.concatenate([example.candidates.features for example in training])
     labels = np.concatenate([example.is_right for example in training])
     # A hit adds the same to precision in any post, but more to recall in a small one.
     weights = np.concatenate([np.where(example.is_right, 0.5 + 1.5 / example.size, 1) for example in training])
     booster: Booster = lightgbm.train(
-        SETTINGS | {"seed": seed % 2**31},
+        settings,
         lightgbm.Dataset(features, labels, weight=weights),
-        TREES,
-        callbacks=[lambda state: progress("Growing trees", state.iteration + 1, TREES)],
+        callbacks=[lambda state: progress("Growing trees", state.iteration + 1, state.end_iteration)],
     )
     return booster
 
