@@ -11,7 +11,6 @@ from folkgraph import FolkRank, Folksonomy, read
 from folkgraph.data import read_queries
 from folkgraph.data.splits import given_posts
 from folkgraph.evaluation import Report, evaluate
-from folkgraph.evaluation.page import plot
 from folkgraph.evaluation.report import HEADER
 from folkgraph.settings import KINDS
 from scripts.benchmarks.inputs import REAL_DATA
@@ -64,9 +63,9 @@ def main() -> None:
     IMAGES.mkdir(exist_ok=True)
     for name in ("lastfm", "ml-10m"):
         data, held_out = read(folder / name), folder / name / "held-out.jsonl"
-        report = evaluate(data, held_out=held_out)
+        report = evaluate(data, held_out=held_out, text=False)
         print_accuracy(f"{name}: the given split", report)
-        (IMAGES / f"{name}.svg").write_text(plot(report), encoding="utf-8")
+        (IMAGES / f"{name}.svg").write_text(report.plot(), encoding="utf-8")
         ranker = FolkRank(data)
         header = ["kind", "Spearman", f"shared of the top {TOP}", "of the top 100"]
         print_table(f"{name}: global rank against degree", header, global_against_degree(ranker))

@@ -126,7 +126,7 @@ def test_an_old_resource_brings_its_own_time(learned):
     _, page, _, title, *_ = ROWS[50]
     then = datetime.fromtimestamp(START + 50 * DAY, UTC)
     assert fad(None, page) == fad(None, page, time=then) < fad(None, page, time=datetime.now(UTC))
-    assert fad(title=title, time=then) < 0.5 < fad(title=title)
+    assert 3 * fad(title=title, time=then) < fad(title=title)
 
 
 def test_scores_are_probabilities_and_a_threshold_shortens_the_list(learned):

@@ -1,4 +1,5 @@
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -17,7 +18,7 @@ from tests.text.sites import posts, site, titled
 
 def words_of(title):
     letters, starts, *_ = Words.of([Description(title)])
-    return ["".join(map(chr, letters[start:end])) for start, end in zip(starts, starts[1:], strict=False)]
+    return ["".join(map(chr, letters[start:end])) for start, end in pairwise(starts)]
 
 
 def mentioned(tags, **description):
