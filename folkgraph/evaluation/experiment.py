@@ -18,9 +18,18 @@ from folkgraph.data.splits import HeldOut
 from folkgraph.errors import InputError
 from folkgraph.evaluation import exchange
 from folkgraph.evaluation.metrics import Bootstrap, by_threshold, intervals, measure, named, with_f1
-from folkgraph.evaluation.recommenders import Methods, Outcome, Training, Trial, by_label, free_name, installed_methods
+from folkgraph.evaluation.recommenders import (
+    Methods,
+    Outcome,
+    Training,
+    Trial,
+    built_in,
+    by_label,
+    free_name,
+    installed_methods,
+)
 from folkgraph.evaluation.report import Figures, Report
-from folkgraph.methods.catalogue import DEFAULT, METHODS
+from folkgraph.evaluation.tasks import RESOURCES, TAGS, Task, TaskName, task_called
 from folkgraph.methods.folkrank import FolkRank
 from folkgraph.methods.learned.places import ModelPlace
 from folkgraph.progress import Progress, silent
@@ -38,6 +47,7 @@ def evaluate(
     data: Folksonomy | Readable,
     methods: Methods | None = None,
     *,
+    task: TaskName = "tags",
     split: Split | None = None,
     held_out: GivenPosts | None = None,
     core: int = 1,
@@ -54,43 +64,54 @@ def evaluate(
 ) -> Report:
     """Hide some posts, or the `held_out` ones, and measure how well each method finds their tags.
 
+    With the task `resources`, it measures how well each finds their resources, given only the user.
+
     `methods` are names, rankers or other `Recommender`s; by default, all that are installed. `split` is `latest` or
     `random`, for one post of each user, or `time`, for the latest tenth of all posts. Without `text`, methods are not
     told a post's title and text. `embed` and `encoder` are as in `train`. `predictions` are other programs' lists.
     """
     files = [predictions] if isinstance(predictions, str | os.PathLike) else list(predictions)
     _check(data := as_folksonomy(data), split, held_out is not None, seed, repeats, bool(files or save_split))
+    if (asked := task_called(task)) is RESOURCES:
+        _check_resources(predictions=files, save_split=save_split, embed=embed, encoder=encoder, cluster=client)
     base = FolkRank(damping=damping, model=ModelPlace.of_data(data), progress=progress)
-    methods, notes = installed_methods() if methods is None else (methods, [])
-    if not ((listed := by_label(methods, base)) or files):
+    methods, notes = installed_methods(asked) if methods is None else (methods, [])
+    if not ((listed := by_label(methods, base, asked)) or files):
         raise InputError("There is nothing to evaluate. Name at least one method.")
     data, outcomes = splits.core(data, core), defaultdict[str, Outcome](Outcome)
     split = None if held_out is not None else split or splits.default_split(data)
-    users, known = [], []
+    users, known, on_new = [], [], []
     for part in _splits(data, split, held_out, core, range(seed, seed + repeats)):
         part = part if text else replace(part, titles=[None] * len(part), texts=[None] * len(part))
         for file in files:
-            outcomes[free_name(Path(file).stem, [*METHODS, *listed, *outcomes])] = _predicted(file, part)
+            outcomes[free_name(Path(file).stem, [*asked.methods, *listed, *outcomes])] = _predicted(file, part)
         if save_split:
             exchange.save_split(part, save_split)
         tables = Tables(part.training)
-        base.sharing(tables).recommend_many([Query(*part.queries[0])] * 2)  # no method's time includes what all share
+        if asked is TAGS:  # no method's time includes what all share
+            base.sharing(tables).recommend_many([Query(*part.queries[0])] * 2)
         with keeping(client) as workers:
-            trial = Trial(part, tables, Training(split, int(seed), embed, encoder), workers, progress)
-            for name, method in ({DEFAULT: base} | listed).items():
+            trial = Trial(asked, part, tables, Training(split, int(seed), embed, encoder), workers, progress)
+            for name, method in ({asked.reference: built_in(asked.reference, base, asked)} | listed).items():
                 trial.run(name, method, outcomes[name])
-        users += part.users
-        known.append(part.training.resources.find_all(part.resources) >= 0)
-    is_known = np.concatenate(known)
+        tested, _, is_known = trial.cases()
+        users += tested
+        known.append(is_known)
+        on_new += (part.training.resources.find_all(part.resources) < 0).tolist()
     # With few users, their posts are all that can be resampled.
     groups = users if len(set(users)) >= splits.ENOUGH_USERS else list(map(str, range(len(users))))
-    figures = _figures(outcomes, is_known, Bootstrap(groups, seed))
-    if DEFAULT not in listed:  # it ran only for the differences
-        del figures[DEFAULT]
-    settings = {"split": split or "held-out", "core": int(core), "seed": int(seed), "repeats": int(repeats)}
-    settings |= {"damping": base.damping, **_sizes(data), "test_posts": len(users)}
-    settings["test_posts_on_new_resources"] = int((~is_known).sum())
+    figures = _figures(asked, outcomes, np.concatenate(known), Bootstrap(groups, seed))
+    if asked.reference not in listed:  # it ran only for the differences
+        del figures[asked.reference]
+    settings = {"task": task, "split": split or "held-out", "core": int(core), "seed": int(seed)}
+    settings |= {"repeats": int(repeats), "damping": base.damping, **_sizes(data)}
+    settings |= {"test_posts": len(on_new), "test_posts_on_new_resources": sum(on_new)}
     return Report(figures, settings, [*(note for outcome in outcomes.values() for note in outcome.notes), *notes])
+
+
+def _check_resources(**options: object) -> None:
+    if given := [name for name, value in options.items() if value]:
+        raise InputError(f"--{given[0].replace('_', '-')} is for the task `tags`. Leave it out, or evaluate that task.")
 
 
 def _check(data: Folksonomy, split: str | None, is_given: bool, seed: int, repeats: int, exchanges: bool) -> None:
@@ -140,24 +161,26 @@ def _sizes(data: Folksonomy) -> dict[str, Any]:
     }
 
 
-def _figures(outcomes: dict[str, Outcome], known: NDArray[np.bool_], bootstrap: Bootstrap) -> dict[str, Figures]:
+def _figures(
+    task: Task, outcomes: dict[str, Outcome], known: NDArray[np.bool_], bootstrap: Bootstrap
+) -> dict[str, Figures]:
     measures = {name: np.concatenate(outcome.measures) for name, outcome in outcomes.items()}
     means = {name: with_f1(each.mean(axis=0)) for name, each in measures.items()}
     resampled = {name: bootstrap.resampled(each) for name, each in measures.items()}
 
-    def among(name: str, posts: NDArray[np.bool_]) -> Figures | None:
-        return named(with_f1(measures[name][posts].mean(axis=0))) | {"posts": int(posts.sum())} if posts.any() else None
+    def among(name: str, some: NDArray[np.bool_]) -> Figures | None:
+        return named(with_f1(measures[name][some].mean(axis=0))) | {task.case: int(some.sum())} if some.any() else None
 
     return {
         name: {
             **named(means[name]),
             "intervals": intervals(resampled[name]),
-            "difference_from_folkrank": {
-                **named(means[name] - means[DEFAULT]),
-                "intervals": intervals(resampled[name] - resampled[DEFAULT]),
+            f"difference_from_{task.reference}": {
+                **named(means[name] - means[task.reference]),
+                "intervals": intervals(resampled[name] - resampled[task.reference]),
             },
-            "known_resources": among(name, known),
-            "new_resources": among(name, ~known),
+            f"known_{task.may_be_new}": among(name, known),
+            f"new_{task.may_be_new}": among(name, ~known),
             "thresholds": by_threshold(np.sum(outcome.thresholds, axis=0)) if outcome.thresholds else None,
             "seconds": outcome.fit_seconds + outcome.recommend_seconds if outcome.is_timed else None,
             "fit_seconds": outcome.fit_seconds if outcome.is_timed else None,

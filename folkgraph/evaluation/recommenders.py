@@ -10,17 +10,21 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
 
 from folkgraph.data import normalise
+from folkgraph.data.names import Mask
 from folkgraph.data.scored import Scored
 from folkgraph.data.splits import HeldOut
 from folkgraph.errors import FolkGraphError, InputError
 from folkgraph.evaluation.metrics import LONGEST, Floats, above_thresholds, measure
+from folkgraph.evaluation.resources import Popular, ResourceRecommender, hidden_by_user
+from folkgraph.evaluation.tasks import RESOURCES, TAGS, Task
 from folkgraph.methods.catalogue import LEARNED, METHODS
 from folkgraph.methods.folkrank import FolkRank
 from folkgraph.methods.learned.model import require_lightgbm
+from folkgraph.methods.related import related
 from folkgraph.progress import Progress
 from folkgraph.ranking.queries import Query
 from folkgraph.ranking.tables import Tables
-from folkgraph.settings import Split
+from folkgraph.settings import Kind, Split
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -41,7 +45,8 @@ class Recommender(Protocol):
         """Up to `k` tags, best first. The user or the resource may be new. It gets `text` too, if it takes that."""
 
 
-Methods = Iterable[str | Recommender] | Mapping[str, str | Recommender] | str | Recommender
+Method = Recommender | ResourceRecommender
+Methods = Iterable[str | Method] | Mapping[str, str | Method] | str | Method
 
 
 class Training(NamedTuple):
@@ -65,8 +70,10 @@ class Outcome:
     notes: list[str] = field(default_factory=list)
 
 
-def installed_methods() -> tuple[list[str], list[str]]:
+def installed_methods(task: Task) -> tuple[list[str], list[str]]:
     """Those that can run here, and a note on what cannot."""
+    if LEARNED not in task.methods:
+        return list(task.methods), []
     try:
         require_lightgbm()
     except FolkGraphError as error:
@@ -74,23 +81,35 @@ def installed_methods() -> tuple[list[str], list[str]]:
     return list(METHODS), []
 
 
-def by_label(methods: Methods, base: FolkRank) -> dict[str, Recommender]:
+def by_label(methods: Methods, base: FolkRank, task: Task) -> dict[str, Method]:
     """Each by its name in the report. It checks them all before any work is done."""
     given = [methods] if isinstance(methods, str) or not isinstance(methods, Iterable) else methods
-    named: dict[str, Recommender] = {}
-    for label, method in given.items() if isinstance(given, Mapping) else ((None, method) for method in given):
-        if isinstance(method, str):
-            method = FolkRank(damping=base.damping, method=method, model=base.model, progress=base.progress)
-        if not isinstance(method, Recommender) or isinstance(method, type):
-            raise InputError(
-                f"{method!r} is no recommender. Give a method's name, or an object with fit(data) and "
-                "recommend(user, resource, k, *, time, title)."
-            )
-        if isinstance(method, FolkRank) and method.method == LEARNED:
-            require_lightgbm()
-        name = str(label or getattr(method, "name", None) or type(method).__name__)
-        named[free_name(name, [*named, *(() if isinstance(method, FolkRank) else METHODS)])] = method
+    named: dict[str, Method] = {}
+    for label, entry in given.items() if isinstance(given, Mapping) else ((None, entry) for entry in given):
+        method = _checked(built_in(entry, base, task) if isinstance(entry, str) else entry, task)
+        own_name = "related" if task is RESOURCES and isinstance(method, FolkRank) else getattr(method, "name", None)
+        name = str(label or own_name or type(method).__name__)
+        reserved = () if isinstance(method, FolkRank | Popular) else task.methods
+        named[free_name(name, [*named, *reserved])] = method
     return named
+
+
+def built_in(name: str, base: FolkRank, task: Task) -> Method:
+    if task is TAGS:
+        return FolkRank(damping=base.damping, method=name, model=base.model, progress=base.progress)
+    if name not in task.methods:
+        raise InputError(f"There is no method {name!r} for the task `{task.name}`. Choose related or popular.")
+    return Popular() if name == Popular.name else base
+
+
+def _checked(method: Method, task: Task) -> Method:
+    if isinstance(method, FolkRank):
+        if task is TAGS and method.method == LEARNED:
+            require_lightgbm()
+    elif isinstance(method, type) or not isinstance(method, Recommender if task is TAGS else ResourceRecommender):
+        call = "recommend(user, resource, k, *, time, title)" if task is TAGS else "related(*, user, k)"
+        raise InputError(f"{method!r} is no recommender. Give a method's name, or an object with fit(data) and {call}.")
+    return method
 
 
 def free_name(name: str, taken: list[str]) -> str:
@@ -101,36 +120,59 @@ def free_name(name: str, taken: list[str]) -> str:
 class Trial(NamedTuple):
     """One split, with what all methods share."""
 
+    task: Task
     held_out: HeldOut
     tables: Tables
     training: Training
     client: "Client | None"
     progress: Progress
 
-    def run(self, name: str, method: Recommender, outcome: Outcome) -> None:
-        queries = [Query(*parts) for parts in self.held_out.queries]
+    def cases(self) -> tuple[list[str], list[list[str]], Mask]:
+        """For each list that is asked for: its user, its right answers, and whether the training data knows it."""
+        split, data = self.held_out, self.tables.data
+        if self.task is TAGS:
+            return split.users, split.tags, data.resources.find_all(split.resources) >= 0
+        hidden = hidden_by_user(split)
+        return list(hidden), list(hidden.values()), data.users.find_all(list(hidden)) >= 0
+
+    def run(self, name: str, method: Method, outcome: Outcome) -> None:
+        users, truths, _ = self.cases()
+        kind: Kind = "tag" if self.task is TAGS else "resource"
         self.progress(f"Fitting {name}", 0, None)
-        started, has_chances = time.perf_counter(), False
-        if isinstance(method, FolkRank):  # a copy that shares the graph, so the caller's ranker keeps its data
-            ranker = method.sharing(self.tables)
-            if ranker.method == LEARNED:
-                report = ranker.train(**self.training._asdict())
-                outcome.notes, has_chances = [report.warning] if report.warning else [], bool(report.training_posts)
-            answers: Iterable[Any] = ranker.recommend_many(iter(queries), LONGEST, client=self.client)
-        else:
-            method.fit(self.held_out.training)
-            answers = _answers(method, queries)
+        started = time.perf_counter()
+        answers, has_chances = (
+            self._tags(method, outcome) if self.task is TAGS else (self._resources(method, users), False)
+        )
         fitted, kept = time.perf_counter(), []
         for answer in answers:
-            kept.append(answer if isinstance(method, FolkRank) else _names(name, answer, self.tables.data.keep_case))
-            self.progress(f"Testing {name}", len(kept), len(queries))
+            is_ours = isinstance(method, FolkRank)
+            kept.append(answer if is_ours else _names(name, answer, kind, self.tables.data.keep_case))
+            self.progress(f"Testing {name}", len(kept), len(truths))
         outcome.fit_seconds += fitted - started
         outcome.recommend_seconds += time.perf_counter() - fitted
-        if len(kept) != len(queries):
-            raise InputError(f"{name} gave {len(kept):,} lists for {len(queries):,} queries. Give one for each.")
-        outcome.measures.append(measure([[tag for tag, _ in answer] for answer in kept], self.held_out.tags))
+        if len(kept) != len(truths):
+            raise InputError(f"{name} gave {len(kept):,} lists for {len(truths):,} queries. Give one for each.")
+        outcome.measures.append(measure([[tag for tag, _ in answer] for answer in kept], truths))
         if has_chances:
-            outcome.thresholds.append(above_thresholds(kept, self.held_out.tags))
+            outcome.thresholds.append(above_thresholds(kept, truths))
+
+    def _tags(self, method: Method, outcome: Outcome) -> tuple[Iterable[Any], bool]:
+        """Fit now, and answer as the lists are read. It also says whether their scores are probabilities."""
+        queries, has_chances = [Query(*parts) for parts in self.held_out.queries], False
+        if not isinstance(method, FolkRank):
+            method.fit(self.held_out.training)
+            return _answers(method, queries), False
+        ranker = method.sharing(self.tables)  # a copy, so the caller's ranker keeps its data
+        if ranker.method == LEARNED:
+            report = ranker.train(**self.training._asdict())
+            outcome.notes, has_chances = [report.warning] if report.warning else [], bool(report.training_posts)
+        return ranker.recommend_many(iter(queries), LONGEST, client=self.client), has_chances
+
+    def _resources(self, method: Any, users: list[str]) -> Iterable[Any]:
+        if isinstance(method, FolkRank):
+            return (related(self.tables, user=user, k=LONGEST, damping=method.damping) for user in users)
+        method.fit(self.held_out.training)
+        return (method.related(user=user, k=LONGEST) for user in users)
 
 
 def _answers(method: Any, queries: list[Query]) -> Iterator[object]:
@@ -143,9 +185,9 @@ def _answers(method: Any, queries: list[Query]) -> Iterator[object]:
         yield method.recommend(query.user, query.resource, LONGEST, time=query.time, title=query.title, **more)
 
 
-def _names(method: str, answer: object, keep_case: bool) -> list[Scored]:
+def _names(method: str, answer: object, kind: Kind, keep_case: bool) -> list[Scored]:
     if isinstance(answer, Iterable) and not isinstance(answer, str):
         names = [entry[0] if entry and isinstance(entry, tuple | list) else entry for entry in islice(answer, LONGEST)]
         if all(isinstance(name, str) for name in names):
-            return [Scored(normalise(name, "tag", keep_case=keep_case), 0.0) for name in names]
-    raise InputError(f"{method} recommended {answer!r:.200}. Return a list of tags' names, or of (name, score).")
+            return [Scored(normalise(name, kind, keep_case=keep_case), 0.0) for name in names]
+    raise InputError(f"{method} recommended {answer!r:.200}. Return a list of {kind}s' names, or of (name, score).")

@@ -8,26 +8,13 @@ from folkgraph.data.files.options import StrPath
 from folkgraph.evaluation.exchange import write_text
 from folkgraph.evaluation.metrics import KS, METRICS
 from folkgraph.evaluation.page import page, paragraph, plot, table
+from folkgraph.evaluation.tasks import TAGS, Task, task_called
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Figures = dict[str, Any]
-
-HEADER = (
-    "method",
-    "F1@5",
-    "95% interval",
-    "against folkrank",
-    "P@5",
-    "R@5",
-    "MAP",
-    "MRR",
-    "nDCG",
-    "known",
-    "new",
-    "seconds",
-)
+HEADER = TAGS.header
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,25 +26,37 @@ class Report:
     notes: list[str]
 
     @property
+    def _task(self) -> Task:
+        return task_called(self.settings["task"])
+
+    @property
     def best(self) -> str:
-        """The method with the highest F1@5."""
+        """The method with the highest F1@5, or for resources the highest nDCG."""
         return self.ranked()[0]
 
     def ranked(self) -> list[str]:
-        return sorted(self.methods, key=lambda name: -self.methods[name]["f1@5"])
+        return sorted(self.methods, key=lambda name: -self.methods[name][self._task.lead])
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"best": self.best}
 
+    def header(self) -> tuple[str, ...]:
+        return self._task.header
+
     def rows(self) -> list[list[str]]:
-        """The table under `HEADER`, best first."""
-        return [_row(name, self.methods[name]) for name in self.ranked()]
+        """The table under `header()`, best first."""
+        return [_row(self._task, name, self.methods[name]) for name in self.ranked()]
 
     def legend(self) -> str:
         posts, new = self.settings["test_posts"], self.settings["test_posts_on_new_resources"]
+        if self._task is TAGS:
+            return (
+                f"{posts:,} test posts. `known` is F1@5 on the {posts - new:,} whose resource is in the training "
+                f"data, and `new` on the other {new:,}."
+            )
         return (
-            f"{posts:,} test posts. `known` is F1@5 on the {posts - new:,} whose resource is in the training data, "
-            f"and `new` on the other {new:,}."
+            f"{posts:,} test posts, of which {new:,} are on a resource that the training data lacks and no method can "
+            "find. `known` is nDCG for the users who are in the training data, and `new` for the others."
         )
 
     def to_pandas(self) -> "pd.DataFrame":
@@ -66,11 +65,12 @@ class Report:
         return frame({"method": self.ranked(), **columns})
 
     def __repr__(self) -> str:
-        figures = ", ".join(f"{name} {self.methods[name]['f1@5']:.3f}" for name in self.ranked())
-        return f"<Report on {self.settings['test_posts']:,} test posts; F1@5: {figures}>"
+        lead = self._task.lead
+        figures = ", ".join(f"{name} {self.methods[name][lead]:.3f}" for name in self.ranked())
+        return f"<Report on {self.settings['test_posts']:,} test posts; {self._task.measures[lead]}: {figures}>"
 
     def _repr_html_(self) -> str:
-        return table(HEADER, self.rows()) + "".join(map(paragraph, (self.legend(), *self.notes)))
+        return table(self.header(), self.rows()) + "".join(map(paragraph, (self.legend(), *self.notes)))
 
     def plot(self) -> str:
         """Recall against precision, as SVG."""
@@ -82,7 +82,8 @@ class Report:
 
     def save_html(self, path: StrPath) -> None:
         """One page that needs no other file and no network."""
-        by_k = ([name, *(f"{self.methods[name][f'f1@{k}']:.3f}" for k in KS)] for name in self.ranked())
+        measure = "F1" if self._task is TAGS else "Recall"
+        by_k = ([name, *(f"{self.methods[name][f'{measure.lower()}@{k}']:.3f}" for k in KS)] for name in self.ranked())
         settings = [
             [key.replace("_", " "), f"{value:,}" if type(value) is int and key != "seed" else str(value)]
             for key, value in self.settings.items()
@@ -93,10 +94,10 @@ class Report:
             paragraph("Intervals come from resampling. A difference whose interval spans 0 may be chance."),
             f"<h2>Recall against precision</h2>{self.plot()}",
             self._thresholds(),
-            f"<h2>F1 by the length of the list</h2>{table(['method', *(f'k = {k}' for k in KS)], by_k)}",
+            f"<h2>{measure} by the length of the list</h2>{table(['method', *(f'k = {k}' for k in KS)], by_k)}",
             f"<h2>Settings</h2>{table(['setting', 'value'], settings)}",
         ]
-        write_text(path, page("Tag recommenders compared", parts))
+        write_text(path, page(self._task.title, parts))
 
     def _thresholds(self) -> str:
         curves = {
@@ -115,15 +116,16 @@ class Report:
         return f"<h2>Precision against the threshold</h2>{paragraph(legend)}{plot(curves, 'Least score', 'Share')}"
 
 
-def _row(name: str, figures: Figures) -> list[str]:
-    difference = figures["difference_from_folkrank"]
-    low, high = difference["intervals"]["f1@5"]
+def _row(task: Task, name: str, figures: Figures) -> list[str]:
+    (lead, *others), difference = task.measures, figures[f"difference_from_{task.reference}"]
+    low, high = difference["intervals"][lead]
+    parts = (figures[f"{part}_{task.may_be_new}"] for part in ("known", "new"))
     return [
         name,
-        f"{figures['f1@5']:.3f}",
-        "{:.3f} to {:.3f}".format(*figures["intervals"]["f1@5"]),
-        "" if name == "folkrank" else f"{difference['f1@5']:+.3f} ({low:+.3f} to {high:+.3f})",
-        *(f"{figures[metric]:.3f}" for metric in ("precision@5", "recall@5", "map", "mrr", "ndcg")),
-        *(f"{figures[part]['f1@5']:.3f}" if figures[part] else "" for part in ("known_resources", "new_resources")),
+        f"{figures[lead]:.3f}",
+        "{:.3f} to {:.3f}".format(*figures["intervals"][lead]),
+        "" if name == task.reference else f"{difference[lead]:+.3f} ({low:+.3f} to {high:+.3f})",
+        *(f"{figures[metric]:.3f}" for metric in others),
+        *(f"{part[lead]:.3f}" if part else "" for part in parts),
         "" if figures["seconds"] is None else f"{figures['seconds']:.2f}",
     ]
