@@ -6,9 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from itertools import combinations
-from os.path import commonprefix
 
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Prefix
 
 Pair = tuple[int, int]
 
@@ -23,8 +22,9 @@ class Link(IntEnum):
     SLIP = 4  # two letters swapped, one doubled, or any edit in a long word
     TYPO = 5
     INITIALS = 6  # three or more, or several words cut short
-    SHORTENED = 7  # one word cut short, or two initials
-    NONE = 8
+    TWO_INITIALS = 7
+    SHORTENED = 8
+    NONE = 9
 
 
 _CROWD = 20  # more names than this under one key are a series, and no variants
@@ -47,7 +47,7 @@ _AMERICAN = [
         (r"(?<=\w\w[tb])re(?=s?$)", "er"),
         (r"(?<=\w{3})ogue(?=s?$)", "og"),
         (r"(?<=\w{3})ence(?=s?$)", "ense"),
-        (r"(?<=\w{3}[ea])ll(?=ing|ed$|ers?$|ors?$|ous$)", "l"),
+        (r"(?<=\w{3}e)ll(?=ing|ed$|ers?$|ors?$|ous$)", "l"),
         (r"(?<=gram)me(?=s?$)", ""),
         (r"(?<=[a-z])[ao]e(?=[a-z]{3})", "e"),
         (r"^grey", "gray"),
@@ -85,6 +85,7 @@ class Spellings:
     def __init__(self, names: Sequence[str], most_used_first: Iterable[int]) -> None:
         self._names, self._order = names, list(most_used_first)
         self.words = list(map(words, names))
+        self._initials, self._letters = list(map(_initials, self.words)), list(map("".join, self.words))
         self._known = {word for name in self.words for word in name}
 
     def pairs(self) -> dict[Pair, Link]:
@@ -104,7 +105,7 @@ class Spellings:
             seen = unicodedata.normalize("NFC", _UNSEEN.sub("", self._names[tag].replace("İ", "I")))
             if (first := shown.setdefault(seen, tag)) != tag:
                 yield tag, first, Link.UNSEEN
-            elif (first := plain.setdefault("".join(self.words[tag]), tag)) != tag:
+            elif (first := plain.setdefault(self._letters[tag], tag)) != tag:
                 yield tag, first, Link.SPELLING
             else:
                 yield tag, american.setdefault("".join(map(_american, self.words[tag])), tag), Link.BRITISH
@@ -128,7 +129,7 @@ class Spellings:
         longer: dict[str, list[int]] = defaultdict(list)
         leaders: dict[str, list[int]] = defaultdict(list)
         for name, tag in plain.items():
-            for short in dict.fromkeys((*_initials(self.words[tag]), *(name[:end] for end in range(2, 8)))):
+            for short in dict.fromkeys((*self._initials[tag], *(name[:end] for end in range(2, 8)))):
                 if short != name and short in plain and len(longer[short]) < _CROWD:
                     longer[short].append(tag)
             if len(leaders[name[:1]]) < _SKELETONS:
@@ -140,14 +141,14 @@ class Spellings:
 
     def abbreviation(self, one: int, other: int) -> Link:
         """Whether either name could stand for the other."""
-        short, long = self.words[one], self.words[other]
-        if short[0][:1] != long[0][:1]:
+        if len(self._letters[one]) > len(self._letters[other]):
+            one, other = other, one
+        short, long, letters = self.words[one], self.words[other], self._letters[one]
+        if letters in self._initials[other]:
+            return Link.INITIALS if len(letters) > 2 else Link.TWO_INITIALS
+        if len(short) != len(long) or letters[:1] != long[0][:1] or short == long:
             return Link.NONE
-        short, long = sorted((short, long), key=lambda words: sum(map(len, words)))
-        if (letters := "".join(short)) in _initials(long):
-            return Link.INITIALS if len(letters) > 2 else Link.SHORTENED
-        changed = [(a, b) for a, b in zip(short, long, strict=False) if a != b]
-        if len(short) != len(long) or not changed or not all(self._shortens(*pair) for pair in changed):
+        if not all(a == b or self._shortens(a, b) for a, b in zip(short, long, strict=True)):
             return Link.NONE
         return Link.INITIALS if len(short) > 1 else Link.SHORTENED
 
@@ -196,7 +197,7 @@ def _typo(one: list[str], other: list[str]) -> Link:
     if len(one) != len(other) or len(changed) != 1:
         return Link.NONE
     short, long = sorted(changed[0], key=len)
-    at = len(commonprefix([short, long]))
+    at = Prefix.similarity(short, long)
     if len(long) not in _TYPO_LENGTHS or not (short + long).isalpha() or not at:
         return Link.NONE
     if sorted(short) == sorted(long) or (len(short) < len(long) and long[at] == long[at - 1]):

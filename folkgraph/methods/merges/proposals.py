@@ -26,7 +26,7 @@ _REASONS = {
     Link.BRITISH: "british",
     Link.PLURAL: "plural",
     **dict.fromkeys([Link.SLIP, Link.TYPO], "typo"),
-    **dict.fromkeys([Link.INITIALS, Link.SHORTENED], "abbreviation"),
+    **dict.fromkeys([Link.INITIALS, Link.TWO_INITIALS, Link.SHORTENED], "abbreviation"),
     Link.NONE: "usage",
 }
 _MISSPELLED = 0.1  # descriptions have a typo less often than this, for each time that they have its word

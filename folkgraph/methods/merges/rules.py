@@ -1,4 +1,4 @@
-"""Which pairs are proposed, and with what score. The weaker the link between two names, the more their use must show."""
+"""Which pairs are proposed, and their scores. The weaker the link between two names, the more their use must show."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,36 +11,52 @@ from folkgraph.methods.merges.usage import Evidence
 ESTABLISHED = 5  # uses
 COMPARED = 4  # uses that a tag needs to be compared with tags of unrelated names
 FOLLOWED = 8  # and to be taken for an earlier or later name of one
-
-# By link: the score with no evidence, and what full evidence adds.
-_FLOORS = np.array([1, 0.8, 0.8, 0.65, 0.5, 0.4, 0.45, 0.35, 0.35])
-_GAINS = np.array([0, 0.2, 0.2, 0.3, 0.4, 0.4, 0.4, 0.4, 0.35])
 _APART = 0.03  # of posts may have both tags: nobody gives a thing two names, but everybody gives it related tags
+# The score with no evidence, and with the most.
+_SCORES = {
+    Link.UNSEEN: (1, 1),
+    Link.SPELLING: (0.8, 1),
+    Link.BRITISH: (0.8, 1),
+    Link.PLURAL: (0.65, 0.95),
+    Link.SLIP: (0.5, 0.9),
+    Link.TYPO: (0.4, 0.8),
+    Link.INITIALS: (0.45, 0.85),
+    Link.TWO_INITIALS: (0.35, 0.75),
+    Link.SHORTENED: (0.35, 0.75),
+    Link.NONE: (0.35, 0.7),
+}
 
 
 def scores(links: NDArray[np.int8], rare: Ids, common: Ids, counts: Floats, evidence: Evidence) -> Floats:
     """From 0 to 1, and 0 for a pair that is not proposed."""
-    likeness, fit, uses = evidence.likeness, evidence.fit, counts[rare]
-    surely_alike, surely_fits = likeness.value - likeness.error, fit.value - fit.error
-    differ = _differ(evidence) & (uses >= np.where(links == Link.PLURAL, 3, ESTABLISHED))
-    is_stray = 3 * uses <= counts[common]
-    same = (likeness.value >= 0.75) & (surely_alike >= 0.5) & (uses >= 3)
-    by_name = np.select(
-        [links == Link.UNSEEN, links <= Link.PLURAL, links == Link.SLIP, links == Link.TYPO, links == Link.INITIALS],
-        [
-            True,
-            ~differ,
-            same | is_stray & ((surely_fits >= 0.3) | (uses < ESTABLISHED) & ((fit.value >= 0.3) | (fit.error > 0.8))),
-            same | is_stray & (surely_fits >= np.where(uses < ESTABLISHED, 0.3, 0.5)),
-            (surely_fits >= 0.4) & (likeness.value >= 0.5),
-        ],
-        (links == Link.SHORTENED)
-        & (same | (surely_fits >= 0.6) & (likeness.value >= 0.6))
-        & (evidence.together <= 0.1),
-    )
-    proposed = by_name | _renamed(links, rare, common, counts, evidence) | _interchangeable(rare, common, evidence)
+    likeness, fit = evidence.likeness, evidence.fit
+    proposed = _variants(links, counts[rare], counts[common], evidence)
+    proposed |= _renamed(links, rare, common, counts, evidence) | _interchangeable(rare, common, evidence)
     support = np.maximum(likeness.value, fit.value) / (1 + np.minimum(likeness.error, fit.error))
-    return np.where(proposed, _FLOORS[links] + _GAINS[links] * support, 0)
+    least, most = np.array([_SCORES[link] for link in Link])[links].T
+    return np.where(proposed, least + (most - least) * support, 0)
+
+
+def _variants(links: NDArray[np.int8], uses: Floats, common_uses: Floats, evidence: Evidence) -> Mask:
+    """Whether the use of two tags bears out the link between their names."""
+    (likeness, likeness_error), (fit, fit_error) = evidence.likeness, evidence.fit
+    sure_fit, recurs, is_established = fit - fit_error, uses >= 3, uses >= ESTABLISHED
+    differ, is_stray = _differ(evidence), 3 * uses <= common_uses
+    same = (likeness >= 0.75) & (likeness - likeness_error >= 0.5) & recurs
+    fits = (sure_fit >= 0.6) & (likeness >= 0.6)
+    could_fit = ~is_established & ((fit >= 0.3) | (fit_error > 0.8))
+    borne_out = {
+        Link.UNSEEN: np.ones(len(links), bool),
+        Link.SPELLING: ~(differ & is_established),
+        Link.BRITISH: ~(differ & is_established),
+        Link.PLURAL: ~(differ & recurs),
+        Link.SLIP: same | is_stray & ((sure_fit >= 0.3) | could_fit),
+        Link.TYPO: same | is_stray & (sure_fit >= np.where(is_established, 0.5, 0.3)),
+        Link.INITIALS: (sure_fit >= 0.4) & (likeness >= 0.5),
+        Link.TWO_INITIALS: same | fits | recurs & (fit >= 0.7) & (sure_fit >= 0.25) & (likeness >= 0.6),
+        Link.SHORTENED: (same | fits & recurs) & (evidence.together <= 0.1),  # an airport's code goes with its city
+    }
+    return np.select([links == link for link in borne_out], list(borne_out.values()), False)
 
 
 def _differ(evidence: Evidence) -> Mask:

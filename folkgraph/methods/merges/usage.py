@@ -79,7 +79,7 @@ class Usage:
     def neighbours(self, tags: Ids, *, following: bool = False) -> NDArray[np.int32]:
         """Pairs of these tags that are used on like things; if `following`, with one starting as the other ends."""
         found = [np.empty((0, 2), np.int32)]
-        for view in self._views[:2]:
+        for view in self._views[: 2 if following else 3]:  # embeddings are dense, so they only judge pairs
             columns, weights = kernels.profiles(view, self._uses, tags, _PROFILE)
             rows = np.arange(len(tags)).repeat(_PROFILE)
             profiles = sparse.csr_array((weights.ravel(), (rows, columns.ravel())), (len(tags), len(view.mean)))
