@@ -199,6 +199,7 @@ def test_windows_1252_stays_so_and_a_packed_file_is_unpacked(save):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
+        ("url,tags\n", "holds no entries"),
         ("user,tag,resource\nann,a,r\nann,b,r\nann,,s\n", "has a row for each tag"),
         (
             '{"user": "u", "tag": "a", "resource": "r"}\n{"user": "u", "tag": "b", "resource": "r"}',

@@ -31,6 +31,8 @@ class TaggedFile:
                     f"{source.name}: tags cannot be written into a file of the format {table.format}. {remedy}"
                 )
             self.entries, self.report = entries_of(table, options)
+            if not self.entries:
+                raise InputError(f"{source.name}: holds no entries. Check that it was exported completely.")
             self._text, self._source = table.source.text(), source
             self._slots = table.slots(self._text)
             self._order_mark, self._codec = _encoding(source, self._text, table.source.encoding)
