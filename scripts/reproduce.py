@@ -11,7 +11,6 @@ from folkgraph import FolkRank, Folksonomy, read
 from folkgraph.data import read_queries
 from folkgraph.data.splits import given_posts
 from folkgraph.evaluation import Report, evaluate
-from folkgraph.evaluation.report import HEADER
 from folkgraph.settings import KINDS
 from scripts.benchmarks.inputs import REAL_DATA
 from scripts.benchmarks.timing import print_table
@@ -52,7 +51,7 @@ def recommendations_against_degree(data: Folksonomy, held_out: Path) -> Iterator
 
 
 def print_accuracy(title: str, report: Report) -> None:
-    print_table(title, HEADER[:-1], (row[:-1] for row in report.rows()))
+    print_table(title, report.header()[:-1], (row[:-1] for row in report.rows()))
     print("", report.legend(), *report.notes, sep="\n")
 
 

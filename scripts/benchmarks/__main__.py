@@ -3,7 +3,10 @@
 import subprocess
 import sys
 
-BENCHMARKS = "solving recommending bandwidth evaluating reading starting database own_schema serving scaling features"
+BENCHMARKS = (
+    "solving recommending bandwidth evaluating text related merges autotag reading starting database own_schema "
+    "serving scaling features"
+)
 
 if __name__ == "__main__":
     runs = {name: subprocess.run([sys.executable, "-m", f"scripts.benchmarks.{name}"]) for name in BENCHMARKS.split()}

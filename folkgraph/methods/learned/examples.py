@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from folkgraph.data import NO_TIME
-from folkgraph.data.posts import Positions, Posts
-from folkgraph.data.splits import HeldOut, latest_posts, one_for_each_user, random_posts
+from folkgraph.data import NO_TIME, Folksonomy
+from folkgraph.data.posts import Posts
+from folkgraph.data.splits import HeldOut, latest_posts, one_for_each_user
 from folkgraph.methods.learned.features import Candidates, Features
 from folkgraph.methods.recommending import Pipeline
 from folkgraph.methods.scorer import Solve, Wanted
@@ -50,37 +50,47 @@ class Peeling(NamedTuple):
     def of(cls, tables: Tables, split: Split | None) -> "Peeling":
         """Where most posts are on a new resource, a site's next post is what matters, and not each user's."""
         data, posts = tables.data, tables.counts.posts
-        wanted = min(np.clip(POSTS_BY_ASSIGNMENTS / len(data), FEWEST_POSTS, MOST_POSTS), MOST_PEELED * len(posts))
+        wanted, latest = np.clip(POSTS_BY_ASSIGNMENTS / len(data), FEWEST_POSTS, MOST_POSTS), split != "random"
         if split == "time" or 2 * len(data.resources) > len(posts):
             slices = int(np.clip(SLICES_BY_RESOURCES / len(data.resources), FEWEST_PEELS, MOST_SLICES))
-            return cls(int(min(wanted, MOST_IN_SLICES)), slices, split != "random")
+            share = MOST_PEELED if latest else slices / MOST_SLICES
+            return cls(int(min(wanted, MOST_IN_SLICES, share * len(posts))) * (len(posts) > 1), slices, latest)
         peels = int(np.clip(PEELS_BY_ASSIGNMENTS / len(data), FEWEST_PEELS, MOST_PEELS))
-        return cls(int(min(wanted, np.minimum(np.bincount(posts.users) - 1, peels).sum())), 0, split != "random")
+        available = np.minimum(np.bincount(posts.users) - 1, peels).sum()
+        return cls(int(min(wanted, MOST_PEELED * len(posts), available)), 0, latest)
 
-    def peel(self, posts: Posts, seed: int) -> Positions:
-        if not self.slices:
-            return one_for_each_user(posts, latest=self.latest, seed=seed)
-        return (latest_posts if self.latest else random_posts)(posts, math.ceil(self.posts / self.slices), seed=seed)
+    def peels(self, data: Folksonomy, random: np.random.Generator) -> Iterator[HeldOut]:
+        """Random slices are each taken from the whole. Other peels are taken from what the last one left."""
+        if self.slices and not self.latest:
+            posts = Posts(data)
+            slices = np.array_split(random.permutation(len(posts))[: self.posts], self.slices)
+            yield from (HeldOut.of(posts, np.sort(some)) for some in slices if len(some))
+            return
+        while True:
+            posts, seed = Posts(data), int(random.integers(2**32))
+            if self.slices:
+                held_out = HeldOut.of(posts, latest_posts(posts, math.ceil(self.posts / self.slices), seed=seed))
+            else:
+                held_out = HeldOut.of(posts, one_for_each_user(posts, latest=self.latest, seed=seed))
+            yield held_out
+            data = held_out.training
 
 
 def examples(
     tables: Tables, damping: float, embedder: "Embedder | None", peeling: Peeling, seed: int
 ) -> Iterator[Example]:
     """Some are for validation: the first by users, and a part of every slice."""
-    random, data, made = np.random.default_rng(seed), tables.data, 0
-    share = math.ceil(VALIDATION_SHARE * peeling.posts)
-    validation = max(share, min(2 * share, SMALL_VALIDATION))
+    random, made, share = np.random.default_rng(seed), 0, math.ceil(VALIDATION_SHARE * peeling.posts)
+    validation, peels = max(share, min(2 * share, SMALL_VALIDATION)), peeling.peels(tables.data, random)
     while made < peeling.posts:
-        posts = Posts(data)
-        held_out = HeldOut.of(posts, peeling.peel(posts, int(random.integers(2**32))))
-        data, chosen = held_out.training, random.permutation(len(held_out))[: peeling.posts - made].tolist()
+        held_out = next(peels)
+        chosen = random.permutation(len(held_out))[: peeling.posts - made].tolist()
         validating = math.ceil(validation / peeling.slices) if peeling.slices else max(0, validation - made)
-        yield from _described(Tables(data), damping, embedder, held_out, chosen, validating, random)
+        yield from _described(damping, embedder, held_out, chosen, validating, random)
         made += len(chosen)
 
 
 def _described(
-    tables: Tables,
     damping: float,
     embedder: "Embedder | None",
     held_out: HeldOut,
@@ -88,6 +98,7 @@ def _described(
     validating: int,
     random: np.random.Generator,
 ) -> Iterator[Example]:
+    tables = Tables(held_out.training)
     features, every = Features(tables, damping, embedder), held_out.queries
     queries = [Query(*every[post]) for post in chosen]
     answers = [tables.data.tags.find_all(held_out.tags[post]) for post in chosen]
