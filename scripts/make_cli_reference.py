@@ -21,7 +21,9 @@ any control characters in a name, such as `\\x1b`; JSON holds the name itself.
 
 
 def sections(command: Any, name: str, parent: Any = None) -> Iterator[str]:
-    context = command.context_class(command, info_name=name, parent=parent, terminal_width=110)
+    context = command.context_class(
+        command, info_name=name, parent=parent, terminal_width=110, **command.context_settings
+    )
     yield f"## {context.command_path}\n\n```text\n{command.get_help(context)}\n```\n"
     for child_name, child in getattr(command, "commands", {}).items():
         yield from sections(child, child_name, context)

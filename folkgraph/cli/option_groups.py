@@ -44,7 +44,8 @@ def wrong_usage() -> Iterator[None]:
     try:
         yield
     except FieldError as error:
-        raise typer.BadParameter(_with_options(str(error)), param_hint=_option(error.field.partition(".")[0])) from None
+        message, option = _with_options(str(error)), _option(error.field.partition(".")[0])
+        raise typer.BadParameter(message, param_hint=None if option in message else option) from None
 
 
 def _parameter(field: Field[Any]) -> inspect.Parameter:

@@ -7,7 +7,6 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from folkgraph.data.display import right_digits
 from folkgraph.progress import Progress, silent
 
 # What a terminal acts on instead of showing: controls, line separators and changes of writing direction.
@@ -41,9 +40,18 @@ class _Figure(str):
 
 def figures(scores: Iterable[float], error_bound: float) -> list[str]:
     """A column for `print_table`: only the digits that are right, with the decimal points in line."""
-    written = [right_digits(score, error_bound) for score in scores]
+    from folkgraph.data.display import right_digits
+
+    written = [_without_exponent(right_digits(score, error_bound)) for score in scores]
     decimals = [len(text.lstrip("~-").lstrip("0123456789")) for text in written]
     return [_Figure(text + " " * (max(decimals) - own)) for text, own in zip(written, decimals, strict=True)]
+
+
+def _without_exponent(number: str) -> str:
+    """9e-05 reads better as 0.00009, which has the same digits and fits a column of six decimals."""
+    if not (parts := re.fullmatch(r"(-?)(\d)\.?(\d*)e-(\d+)", number)) or int(parts[4]) + len(parts[3]) > 6:
+        return number
+    return f"{parts[1]}0.{'0' * (int(parts[4]) - 1)}{parts[2]}{parts[3]}"
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -32,7 +32,13 @@ def parse_seconds(text: str | float) -> float:
 Data = Annotated[Path | None, typer.Option("--data", metavar="FILE", help="Work from a file, with no database.")]
 ModelPath = Annotated[
     Path | None,
-    typer.Option("--model", metavar="PATH", help="The model of the method learned. By default, the data's own."),
+    typer.Option("--model", metavar="PATH", help="A model from `train`. By default, the data's own."),
+]
+MaxAge = Annotated[
+    float,
+    typer.Option(
+        parser=parse_seconds, metavar="AGE", help="Accept a snapshot this old, such as 90 or 10m, after writes."
+    ),
 ]
 VariantOption = Annotated[Variant, typer.Option("--variant", help="What is subtracted from the seeded ranking.")]
 
@@ -43,12 +49,7 @@ class RankerOptions:
     damping: Damping = DAMPING
     tolerance: Tolerance = TOLERANCE
     data: Data = None
-    max_age: Annotated[
-        float,
-        typer.Option(
-            parser=parse_seconds, metavar="AGE", help="Accept a snapshot this old, such as 90 or 10m, after writes."
-        ),
-    ] = 0
+    max_age: MaxAge = 0
 
     @property
     def solver(self) -> dict[str, Any]:

@@ -5,7 +5,6 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
 from folkgraph.cli.output import figures, print_table, visible
-from folkgraph.data.display import right_digits
 from folkgraph.settings import KINDS
 
 if TYPE_CHECKING:
@@ -47,8 +46,9 @@ def print_explanations(document: Document) -> None:
     bound = document["error_bound"]
     for entry in (entry for kinds in _KINDS for entry in document.get(kinds, ()) if "explanation" in entry):
         why = entry["explanation"]
-        shares = ", ".join(f"{source} {right_digits(share, bound)}" for source, share in why["shares"].items())
-        print(f"\n{visible(_label(entry))}: {right_digits(entry['score'], bound)} ({shares})")
+        score, *shares = (figure.strip() for figure in figures([entry["score"], *why["shares"].values()], bound))
+        sources = ", ".join(f"{share} from the {source}" for source, share in zip(why["shares"], shares, strict=True))
+        print(f"\n{visible(_label(entry))}: {score} ({sources})")
         for line in _text_lines(why["text"]) if "text" in why else ():
             print(visible(line))
         parts = [(part["kind"], _label(part), part["score"]) for part in why["neighbours"]]

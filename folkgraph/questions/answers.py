@@ -65,6 +65,8 @@ class Lists(TypedDict, total=False):
 
 
 class Rankings(Lists):
+    """No score is further than `error_bound` from the exact one. `seeds` are spelled as they are stored."""
+
     seeds: list[Node]
     compare: NotRequired[dict[str, Lists]]
 
@@ -91,11 +93,10 @@ class Explained(Entry):
 
 
 class Spelling(Node):
-    """A name as it is stored, or for an unknown one the `nearest`."""
+    """A name as it is stored, or if it is unknown as it was given."""
 
     known: bool
     text: NotRequired[str]
-    nearest: NotRequired[list[Node]]
 
 
 class Spellings(TypedDict):
@@ -120,6 +121,46 @@ class Suggestions(_Global):
     error_bound: float
     approximate: bool
     unknown: list[Node]
+
+
+class Shared(TypedDict):
+    """`meaning` is the cosine of embeddings. `taggers` counts all, where it is only among the best overall."""
+
+    tags: list[str]
+    co_taggers: int
+    words: list[str]
+    meaning: float | None
+    taggers: int
+
+
+class RelatedEntry(TypedDict):
+    name: str
+    score: float
+    title: NotRequired[str]
+    reason: str
+    shared: Shared
+
+
+class RelatedList(_Global):
+    """`reason` puts `shared` into words. With `global`, the user is unknown, so these are the best overall."""
+
+    resources: list[RelatedEntry]
+    unknown: list[Node]
+
+
+class MergeProposal(TypedDict):
+    tag: str
+    into: str
+    score: float
+    reason: str
+    assignments: int
+    into_assignments: int
+
+
+class MergeProposals(TypedDict):
+    """Likeliest first. `tag` is the less used of a pair, and `score` is from 0 to 1."""
+
+    pairs: list[MergeProposal]
 
 
 class Edge(TypedDict):

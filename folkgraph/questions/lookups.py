@@ -1,7 +1,5 @@
 """What is looked up and not solved: names for some letters, edges, and posts. The data may be empty."""
-# ruff: noqa: RUF009, since `described` makes a field
 
-from dataclasses import dataclass
 from typing import cast
 
 import numpy as np
@@ -11,24 +9,24 @@ from folkgraph.data.posts import to_datetime
 from folkgraph.questions.answers import Edge, Edges, Lists, PostPage, Spellings, StoredPost
 from folkgraph.questions.details import names_document
 from folkgraph.questions.documents import stored_name, titled_lists
-from folkgraph.questions.requests import FieldError, Lengths, Names, about, described
+from folkgraph.questions.requests import FieldError, Lengths, Names, about, described, request
 from folkgraph.questions.view import View
 from folkgraph.settings import KINDS, Kind, check_k, check_offset
 
 
-@dataclass(frozen=True, kw_only=True)
+@request
 class Complete(Lengths):
     q: str = described("", "The letters typed so far.")
 
 
-@dataclass(frozen=True, kw_only=True)
+@request
 class Among:
     tag: Names = described(None, "A tag.")
     user: Names = described(None, "A user.")
     resource: Names = described(None, "A resource.")
 
 
-@dataclass(frozen=True, kw_only=True)
+@request
 class PostsOf:
     user: str | None = described(None, "Only this user's posts.")
     resource: str | None = described(None, "Only the posts on this resource.")

@@ -1,8 +1,7 @@
 """The best overall and in a topic, what moved, and why one name has its score."""
-# ruff: noqa: RUF009, since `described` makes a field
 
 from collections.abc import Callable
-from dataclasses import MISSING, dataclass
+from dataclasses import MISSING
 from typing import Any, cast
 
 from folkgraph.data.scored import Scored
@@ -11,14 +10,14 @@ from folkgraph.methods.folkrank import FolkRank
 from folkgraph.questions.answers import Explained, Lists, Movements, Node, Rankings, Standing
 from folkgraph.questions.details import counts_document
 from folkgraph.questions.documents import add_explanations, entries_of, nodes, stored_name, titled_lists
-from folkgraph.questions.requests import Seeds, Top, Topic, TrendsSince, about, described
+from folkgraph.questions.requests import Seeds, Top, Topic, TrendsSince, about, described, request
 from folkgraph.ranking.explanation import NEIGHBOURS
 from folkgraph.ranking.ranker import Ranker
 from folkgraph.ranking.results import Ranking, checked_since
 from folkgraph.settings import KINDS, Kind
 
 
-@dataclass(frozen=True, kw_only=True)
+@request
 class Explain(Seeds):
     kind: Kind = described(MISSING, "Of the name to explain.")
     name: str = described(MISSING, "The user, tag or resource to explain.")
@@ -110,7 +109,7 @@ def _rankings(
             "error_bound": of.error_bound,
         }
 
-    answer: Rankings = {**lists(ranking), "seeds": _seeds(ranking)}
+    answer = cast(Rankings, {**lists(ranking), "seeds": _seeds(ranking)})
     if asked.compare:
         answer["compare"] = {name: lists(other) for name, other in ranker.compare(ranking).items()}
     return answer

@@ -2,13 +2,12 @@
 
 It imports little, because `--help` shows them.
 """
-# ruff: noqa: RUF009, since `described` makes a field
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import MISSING, dataclass, field
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, dataclass_transform
 
 from folkgraph.errors import FolkGraphError, InputError, MissingExtraError, UnknownNameError
 from folkgraph.methods.catalogue import DEFAULT, METHODS, check_method, check_solves
@@ -17,6 +16,7 @@ from folkgraph.settings import KINDS, Kind, Variant, check_k, check_min_score, c
 if TYPE_CHECKING:
     from folkgraph.questions.answers import Node
 
+Request = TypeVar("Request")
 Names = list[str] | None
 Kinds = Literal["users", "tags", "resources"]
 
@@ -47,6 +47,12 @@ def about(field: str) -> Iterator[None]:
         raise (UnknownFieldError if isinstance(error, UnknownNameError) else FieldError)(field, str(error)) from None
 
 
+@dataclass_transform(kw_only_default=True)
+def request(cls: type[Request]) -> type[Request]:
+    """A dataclass with no methods but `__init__`, since each one that is generated slows every command's start."""
+    return dataclass(kw_only=True, eq=False, repr=False)(cls)
+
+
 def described(default: Any, description: str, metavar: str | None = None) -> Any:
     """A request's field. `metavar` stands for its value in a command's help."""
     return field(default=default, metadata={"description": description, "metavar": metavar})
@@ -56,7 +62,7 @@ def _explain() -> Any:
     return described(False, "Also give the parts that add up to each score.")
 
 
-@dataclass(frozen=True, kw_only=True)
+@request
 class Choice:
     """How tags are chosen, for one post or many."""
 
@@ -79,7 +85,7 @@ class Choice:
                 check_solves(self.method, fast=self.fast, explain=False)
 
 
-@dataclass(frozen=True, kw_only=True)
+@request
 class Draft:
     """A post that is being written."""
 
@@ -91,7 +97,7 @@ class Draft:
     time: datetime | None = described(None, "When the post is made, for the methods bll and learned.", "DATE")
 
 
-@dataclass(frozen=True, kw_only=True)
+@request
 class Recommend(Choice, Draft):
     explain: bool = _explain()
 
@@ -103,7 +109,7 @@ class Recommend(Choice, Draft):
                 check_solves(self.method or DEFAULT, fast=self.fast, explain=True)
 
 
-@dataclass(frozen=True, kw_only=True)
+@request
 class Seeds:
     tag: Names = described(None, "A tag as a seed of weight 1.", "NAME")
     user: Names = described(None, "A user as a seed of weight 1.", "NAME")
@@ -129,7 +135,7 @@ class Seeds:
         return seeds
 
 
-@dataclass(frozen=True, kw_only=True)
+@request
 class Lengths:
     k: int = described(10, "The length of each list.")
     only: Kinds | None = described(None, "One kind, not all three.")
@@ -143,12 +149,12 @@ class Lengths:
         return [kind for kind in KINDS if self.only in (None, f"{kind}s")]
 
 
-@dataclass(frozen=True, kw_only=True)
+@request
 class Top(Lengths):
     compare: bool = described(False, "Also rank by Adapted PageRank and by degree.")
 
 
-@dataclass(frozen=True, kw_only=True)
+@request
 class Topic(Top, Seeds):
     offset: int = described(0, "Skip this many at the start of each list.")
     exclude_seeds: bool = described(False, "Leave the seeds out of the lists.")
@@ -171,13 +177,35 @@ class Topic(Top, Seeds):
             raise FieldError("tag", "There are no seeds. Give at least one `tag`, `user` or `resource`, or a `title`.")
 
 
-@dataclass(frozen=True, kw_only=True)
+@request
 class TrendsSince(Lengths, Seeds):
     since: str = described(MISSING, "Compare today with the data from before this date.", "DATE")
 
     def __post_init__(self) -> None:
         super().__post_init__()
         self.named()
+
+
+@request
+class RelatedTo:
+    resource: str | None = described(None, "A stored resource, or the address of a draft.", "NAME")
+    title: str | None = described(None, "A draft's title.", "TEXT")
+    text: str | None = described(None, "A draft's description or body.", "TEXT")
+    tag: Names = described(None, "A draft's tag.", "NAME")
+    user: str | None = described(None, "Instead of all those: resources that are new to this user.", "NAME")
+    k: int = described(10, "How many resources.")
+
+    def __post_init__(self) -> None:
+        with about("k"):
+            check_k(self.k)
+        _check_text(self.text)
+        if bool(self.user) == bool(self.resource or self.is_draft):
+            field = "user" if self.user else "resource"
+            raise FieldError(field, "Give either a `user`, or a `resource` or a draft's `title`, `text` or `tag`.")
+
+    @property
+    def is_draft(self) -> bool:
+        return bool(self.tag) or self.title is not None or self.text is not None
 
 
 def _check_text(text: str | None) -> None:

@@ -131,6 +131,8 @@ class QuestionRoute(APIRoute):
 
         # In one validation. FastAPI would inspect each field's type anew for every request.
         async def handle(request: Request) -> Response:
+            if request.method == "DELETE" and await request.body():  # a `dry_run` in it would be passed over
+                raise FieldError("body", "This route takes its fields in the URL, not in a body.")
             try:
                 asked = self._model.model_validate(_fields(request.scope["query_string"], lists))
             except ValidationError as error:

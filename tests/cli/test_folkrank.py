@@ -1,5 +1,6 @@
 import csv
 import json
+from decimal import Decimal
 
 import pytest
 
@@ -84,6 +85,55 @@ def test_bookmarks_as_data_and_as_batch(tmp_path, options, owner):
     output = run("recommend", "--data", file, "--batch", file, "--json", *options).stdout
     found = [(line["user"], line["tags"][0]["name"], line["unknown"]) for line in map(json.loads, output.splitlines())]
     assert found == [(owner, "jazz", []), (owner, "jazz", [{"kind": "resource", "name": "https://example.org/b"}])]
+
+
+def test_a_batch_reads_text_and_keeps_to_its_limits(file, ranker, tmp_path):
+    (posts := tmp_path / "posts.csv").write_text("user,resource,text\nu1,new,about t7 and t3\n")
+    (allowed := tmp_path / "allowed.txt").write_text("t7\nt1\n")
+    expected = ranker.recommend("u1", "new", text="about t7 and t3", among=["t7", "t1", "t3"], min_score=0.02)
+    limits = "--candidates", allowed, "--candidate", "t3", "--min-score", 0.02, *file
+    assert set(dict(expected)) == {"t3", "t7"}
+    for post in (["--batch", posts], ["--user", "u1", "--resource", "new", "--text", "about t7 and t3"]):
+        assert dict(listed(run_json("recommend", *post, *limits)["tags"])) == pytest.approx(dict(expected))
+
+
+def test_every_digit_that_is_printed_is_right(file, ranker, tmp_path):
+    exact = ranker.using(tolerance=1e-12)
+    (posts := tmp_path / "posts.csv").write_text("user,resource\nu2,r1\nu2,r1\n")
+    post, loose = dict(exact.recommend("u2", "r1", 99, precise=True)), ["--tolerance", 1e-4]
+    for arguments, scores, columns in [
+        (["recommend", "--user", "u2", "--resource", "r1"], post, slice(0, 2)),
+        (["recommend", "--batch", posts], post, slice(3, 5)),
+        (
+            ["topic", "--tag", "t3", "--only", "tags", *loose],
+            dict(exact.topic(tags=["t3"]).top("tag", 99)),
+            slice(0, 2),
+        ),
+        (["top", "tags", *loose], dict(exact.rank().top("tag", 99)), slice(0, 2)),
+    ]:
+        rows = [line.replace(",", " ").split()[columns] for line in run(*arguments, *file).stdout.splitlines()[2:]]
+        proven = [(name, Decimal(score)) for name, score in rows if name in scores and not score.startswith("~")]
+        assert len(proven) >= 3
+        assert [(name, Decimal(scores[name]).quantize(score)) for name, score in proven] == proven
+
+
+def test_a_database_reads_words_as_a_file_does(database, file):
+    run("load", file[1])
+    for question in (
+        ["recommend", "--title", "Blue t3"],
+        ["recommend", "--resource", "https://example.org/blue-train"],
+        ["topic", "--title", "Blue Train", "--since", "2018"],
+        ["related", "--title", "Blue Train"],
+    ):
+        assert run_json(*question) == run_json(*question, *file)
+
+
+def test_tables_give_reasons_in_words(file):
+    explained = run("recommend", "--title", "Blue t1", "--explain", *file).stdout
+    assert "It is named in the title." in explained
+    assert "A similar resource has it: Blue Train" in explained
+    assert "tags: " in run("related", "--resource", "Blue Train", *file).stdout
+    assert "best overall" in run("related", "--user", "nobody", *file).stderr
 
 
 def test_a_name_cannot_break_a_weight(file, ranker):

@@ -1,4 +1,4 @@
-from folkgraph.cli.output import print_json, print_table
+from folkgraph.cli.output import figures, print_json, print_table
 from scripts.make_cli_reference import PAGE, reference
 
 
@@ -11,6 +11,11 @@ def test_a_table_keeps_names_as_text(capsys):
         "\\x1b[2J\\n\\u202e  1.000e-07",
         "日本語",
     ]
+
+
+def test_scores_keep_their_points_in_line(capsys):
+    print_table(["score", "tag"], zip(figures([0.123455, 0.12341, 0.00009, -0.5], 2e-6), "abcd", strict=True))
+    assert capsys.readouterr().out.splitlines()[2:] == [" 0.1235   a", " 0.12341  b", " 0.00009  c", "-0.50000  d"]
 
 
 def test_a_long_name_is_not_cut(capsys):

@@ -37,6 +37,13 @@ def holds(answer, expected):
             {"resource": "https://example.org/kind-of-blue", "only": "tags", "new_to": "bob", "variant": "per-kind"},
         ),
         ("topic", {"tag": "t1", "only": "resources", "candidate": "debut", "exclude_seeds": True}),
+        ("recommend", {"title": "Kind of", "text": "Some jazz", "min_score": 0.01, "explain": True}),
+        ("recommend", {"user": "ann", "candidate": "t1", "method": "bll"}),
+        ("related", {"resource": "debut"}),
+        ("related", {"title": "Blue", "text": "jazz", "k": 2}),
+        ("related", {"user": "bob"}),
+        ("related", {"user": "nobody"}),
+        ("topic", {"tag": "t1", "all_tags": True, "offset": 1, "since": "2022"}),
         ("trends", {"since": "2022-01-01"}),
         ("trends", {"since": "2022", "tag": "t1", "k": 3}),
     ],
@@ -48,6 +55,7 @@ def test_answers_hold_the_command_lines_json(client, tmp_path, route, fields):
     answer = get(client, route, **fields)
     assert expected
     assert holds(answer, expected)
+    assert answer.keys() == {*expected, "freshness"}
     assert answer["freshness"]["database"] == "up"
 
 
@@ -125,6 +133,46 @@ def test_edges_count_shared_assignments(client):
     assert {tuple(names(edge["ends"])): edge["weight"] for edge in edges} == expected
 
 
+def test_a_body_asks_what_a_url_does(client):
+    ranker, fields = FolkRank(sample()), {"user": "bob", "title": "Kind of Blue", "candidate": ["jazz", "t1", "absent"]}
+    expected = ranker.recommend("bob", title="Kind of Blue", among=fields["candidate"])
+    posted = client.post("/api/recommend", json=fields).json()
+    assert posted["tags"] == get(client, "recommend", **fields)["tags"] == [tag._asdict() for tag in expected]
+    least = sum(score for _, score in expected) / 2
+    assert names(get(client, "recommend", **fields, min_score=least)["tags"]) == ["jazz"]
+    assert client.post("/api/recommend", json={"user": 7, "candidate": []}).json()["tags"] == []
+    long = client.post("/api/recommend", json={"text": "cool jazz " * 2000, "k": 2}).json()
+    batch = client.post("/api/recommend/batch", json={"queries": [{"text": "cool jazz " * 2000}], "k": 2}).json()
+    assert set(names(long["tags"])) == set(names(batch["results"][0]["tags"])) == {"jazz", "cool jazz"}
+
+
+def test_an_explanation_names_the_words_and_the_similar_resources(client):
+    (tag,) = get(client, "recommend", title="Blue jazz", candidate="jazz", explain=True)["tags"]
+    why = tag["explanation"]["text"]
+    assert (why["mentioned_in"], why["similar"][0]["title"]) == (["title"], "Kind of Blue")
+
+
+def test_an_unknown_name_comes_with_the_nearest(client):
+    for path in ("topic?tag=t1&tag=jaz", "explain?kind=tag&name=jaz", "edges?tag=jaz", "tags/similar?tag=jaz"):
+        problem = client.get(f"/api/{path}").json()
+        assert (problem["unknown"]["name"], problem["nearest"][0]) == ("jaz", {"kind": "tag", "name": "jazz"})
+    nearest = client.get("/api/related?resource=debute").json()["nearest"]
+    assert nearest[0] == {"kind": "resource", "name": "debut", "title": "Björk: Début"}
+
+
+@pytest.mark.parametrize(("kind", "name"), [("user", "u1"), ("resource", "r1"), ("user", "nobody"), ("resource", "")])
+def test_pages_of_posts_hold_each_once_newest_first(client, kind, name):
+    expected = {}
+    for row in sample().to_arrow().to_pylist():
+        if row[kind] == name:
+            expected.setdefault((row["user"], row["resource"]), []).append(row["tag"])
+    pages = [get(client, "posts", **{kind: name}, k=4, offset=offset) for offset in range(0, len(expected) + 4, 4)]
+    posts = [post for page in pages for post in page["posts"]]
+    assert {page["total"] for page in pages} == {len(expected)} == {len(posts)}
+    assert {(post["user"], post["resource"]): post["tags"] for post in posts} == expected
+    assert [post["time"] for post in posts] == sorted((post["time"] for post in posts), reverse=True)
+
+
 def test_status_and_metrics(client):
     status = get(client, "status")
     assert (status["assignments"], status["first_time"]) == (len(sample()), "2020-03-01T00:00:00Z")
@@ -137,4 +185,6 @@ def test_an_empty_graph_answers_with_empty_lists():
     with serving(MemorySource(NOTHING)) as client:
         for route, fields in [("top", {"compare": True}), ("complete", {"q": "a"}), ("recommend", {"explain": True})]:
             assert get(client, route, **fields)["tags"] == []
+        assert get(client, "posts", user="ann", resource="song")["tags"] == get(client, "tags/similar")["pairs"] == []
+        assert get(client, "related", title="Jazz")["resources"] == []
         assert client.get("/api/topic?tag=jazz").status_code == 404

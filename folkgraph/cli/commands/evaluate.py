@@ -1,33 +1,30 @@
 """`folkgraph evaluate`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from folkgraph.cli.options import AsJson, Cluster, Damping, Embed, Encoder, checked
+from folkgraph.cli.options import AsJson, Cluster, Damping, Embed, Encoder
 from folkgraph.cli.output import note, print_json, print_table, progress_bars
 from folkgraph.cli.reading import Reading, with_reading_options
 from folkgraph.cluster import client_of
 from folkgraph.errors import InputError
-from folkgraph.methods.catalogue import METHODS, check_method
+from folkgraph.methods.catalogue import METHODS
 from folkgraph.settings import DAMPING, Split
-
-
-def _check_methods(methods: list[str]) -> None:
-    for method in methods:
-        check_method(method)
 
 
 @with_reading_options
 def evaluate(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="The tagging data.")],
+    task: Annotated[
+        Literal["tags", "resources"], typer.Option(help="What is to be found: a post's tags, or a user's resources.")
+    ] = "tags",
     method: Annotated[
         list[str] | None,
         typer.Option(
             metavar="NAME",
-            callback=checked(_check_methods),
-            help=f"One of {', '.join(METHODS)}. Repeatable. By default, all.",
+            help=f"One of {', '.join(METHODS)}; for resources, related or popular. Repeatable. By default, all.",
         ),
     ] = None,
     split: Annotated[
@@ -59,15 +56,18 @@ def evaluate(
     *,
     reading: Reading,
 ) -> None:
-    """Compare tag recommenders on posts that they have not seen. It needs no database."""
+    """Compare recommenders on posts that they have not seen. It needs no database."""
     if held_out and (split or repeats > 1):
         raise typer.BadParameter("--held-out is the split, so it goes with neither --split nor --repeats.")
     if repeats > 1 and (save_split or predictions):
         raise typer.BadParameter("--save-split and --predictions are for one split, so they do not go with --repeats.")
     from folkgraph import evaluation
     from folkgraph.evaluation.exchange import training_path
-    from folkgraph.evaluation.report import HEADER
+    from folkgraph.evaluation.tasks import task_called
 
+    known = task_called(task).methods
+    if wrong := [name for name in method or () if name not in known]:
+        raise typer.BadParameter(f"There is no method {wrong[0]!r} for {task}. Choose one of: {', '.join(known)}.")
     inputs = [*files, held_out, *(predictions or ()), reading.tag_names, reading.titles]
     _check_outputs([report, save_split, save_split and training_path(save_split)], inputs)
     data = reading.read(files)
@@ -75,6 +75,7 @@ def evaluate(
         result = evaluation.evaluate(
             data,
             method or None,
+            task=task,
             split=split,
             held_out=held_out,
             core=core,
@@ -94,7 +95,7 @@ def evaluate(
     if as_json:
         print_json(result.to_dict())
     else:
-        print_table(HEADER, result.rows())
+        print_table(result.header(), result.rows())
         note(result.legend())
     for line in result.notes:
         note(line)

@@ -12,12 +12,11 @@ import typer
 
 from folkgraph.cli.option_groups import with_option_group
 from folkgraph.cli.options import AsJson, Candidates, Cluster, with_candidates
-from folkgraph.cli.output import note, print_json, progress_bars, visible
+from folkgraph.cli.output import counted, note, print_json, progress_bars, visible
 from folkgraph.cli.ranker import ModelPath, RankerOptions, resource_meant, with_ranker_options
 from folkgraph.cli.rankings import print_explanations, print_rankings
 from folkgraph.cli.reading import Reading, with_reading_options
 from folkgraph.cluster import client_of
-from folkgraph.data.display import right_digits
 from folkgraph.methods.catalogue import DEFAULT, LEARNED, USING_TIMES
 from folkgraph.questions.requests import Recommend
 from folkgraph.settings import VARIANT
@@ -165,6 +164,7 @@ def _recommend_all(
 def _print_batch(answers: Iterable["Suggestions"], as_json: bool) -> None:
     """JSON Lines or CSV: an aligned table would have to wait for the last row."""
     from folkgraph.data import formula_safe
+    from folkgraph.data.display import right_digits
 
     if as_json:
         for answer in answers:
@@ -172,8 +172,12 @@ def _print_batch(answers: Iterable["Suggestions"], as_json: bool) -> None:
         return
     table = csv.writer(sys.stdout, lineterminator="\n")
     table.writerow(["user", "resource", "position", "tag", "score"])
+    rough = 0
     for answer in answers:
         post = [formula_safe(visible(name or "")) for name in (answer["user"], answer["resource"])]
         for position, tag in enumerate(answer["tags"], 1):
             score = right_digits(tag["score"], answer["error_bound"])
-            table.writerow([*post, position, formula_safe(visible(tag["name"])), score])
+            rough += score.startswith("~")  # the column stays numeric, for the programs that read it
+            table.writerow([*post, position, formula_safe(visible(tag["name"])), score.removeprefix("~")])
+    if rough:
+        note(f"No digit is proven for {counted(rough, 'score')}. --json gives each list's error bound.")

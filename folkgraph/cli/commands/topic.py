@@ -83,6 +83,8 @@ def topic(
     else:
         print_rankings(answer)
         print_explanations(answer)
+    if not any(answer.get(f"{kind}s") for kind in asked.kinds):
+        note("Nothing is left to list. Try a smaller --offset, an earlier --since or fewer limits.")
 
 
 @with_reading_options

@@ -1,5 +1,7 @@
 """The routes that rank, explain and look up."""
 
+from typing import cast
+
 from fastapi import FastAPI, Response
 
 from folkgraph.questions import answers, lookups, rankings
@@ -39,7 +41,7 @@ def add_routes(app: FastAPI, service: Service) -> None:
 
     @app.get("/api/names", **gives(answers.Spellings))
     async def names(asked: lookups.Among) -> Response:
-        """Whether some names exist: each as it is stored, or with the nearest that do."""
+        """Whether some names exist, and how they are stored."""
         return await computed(look_ups, lambda view: lookups.names(view, asked))
 
     @app.get("/api/edges", **gives(answers.Edges, 404))
@@ -57,7 +59,7 @@ def _top(view: View, asked: Top) -> answers.Rankings:
     if len(view.data):
         return rankings.top(view.ranker, asked, view.ranking)
     nothing: answers.Lists = {**rankings_document(dict.fromkeys(asked.kinds, ())), "error_bound": 0.0}
-    empty: answers.Rankings = {**nothing, "seeds": []}
+    empty = cast(answers.Rankings, {**nothing, "seeds": []})
     if asked.compare:
         empty["compare"] = dict.fromkeys(("adapted-pagerank", "degree"), nothing)
     return empty

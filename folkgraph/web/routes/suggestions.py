@@ -1,5 +1,4 @@
-"""The routes that suggest tags."""
-# ruff: noqa: RUF009, since `described` makes a field
+"""The routes that suggest: tags for a post, related resources, and merges."""
 
 from dataclasses import MISSING, dataclass, field
 from threading import Event
@@ -10,9 +9,9 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from folkgraph.methods.catalogue import DEFAULT
-from folkgraph.questions import suggestions
-from folkgraph.questions.answers import Suggestions
-from folkgraph.questions.requests import Choice, FieldError, Recommend, described
+from folkgraph.questions import likeness, suggestions
+from folkgraph.questions.answers import MergeProposals, RelatedList, Suggestions
+from folkgraph.questions.requests import Choice, FieldError, Recommend, RelatedTo, described, request
 from folkgraph.questions.view import View
 from folkgraph.ranking.queries import Query
 from folkgraph.web import limits
@@ -29,7 +28,7 @@ class BatchQuery(Fields):
     text: Text | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@request
 class Batch(Choice):
     queries: Annotated[list[BatchQuery], Field(max_length=limits.BATCH)] = described(MISSING, "The posts.")
 
@@ -61,6 +60,35 @@ class _Block:
 
 
 def add_routes(app: FastAPI, service: Service) -> None:
+    _add_tag_routes(app, service)
+
+    @app.get("/api/related", **gives(RelatedList, 404))
+    async def related(asked: RelatedTo) -> Response:
+        """Resources like a stored one or a draft, or new to a user, each with a reason."""
+        return await service.computed(service.other_methods, lambda view: _related(view, asked))
+
+    @app.post("/api/related", **gives(RelatedList, 400, 404, 413))
+    async def related_from_body(asked: RelatedTo) -> Response:
+        """The same, for a long text. A token that can only read may use it."""
+        return await related(asked)
+
+    @app.get("/api/tags/similar", **gives(MergeProposals, 404))
+    async def similar_tags(asked: likeness.SimilarTo) -> Response:
+        """Tags that may mean the same. It changes nothing."""
+        return await service.computed(service.analyses, lambda view: _similar_tags(view, asked))
+
+
+def _related(view: View, asked: RelatedTo) -> RelatedList:
+    if len(view.data) or not (asked.user or asked.is_draft):
+        return likeness.related(view.ranker, asked)
+    return {"resources": [], "unknown": [], "global": bool(asked.user)}
+
+
+def _similar_tags(view: View, asked: likeness.SimilarTo) -> MergeProposals:
+    return likeness.similar_tags(view.ranker, asked) if len(view.data) or asked.tag else {"pairs": []}
+
+
+def _add_tag_routes(app: FastAPI, service: Service) -> None:
     @app.get("/api/recommend", **gives(Suggestions))
     async def recommend(asked: Recommend) -> Response:
         """Tags for a post. A user, resource or tag that is new is listed as unknown."""

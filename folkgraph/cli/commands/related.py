@@ -1,0 +1,46 @@
+"""`folkgraph related`."""
+
+from dataclasses import replace
+
+from folkgraph.cli.option_groups import with_option_group
+from folkgraph.cli.options import AsJson
+from folkgraph.cli.output import figures, note, print_json, print_table
+from folkgraph.cli.ranker import Data, MaxAge, ModelPath, RankerOptions, resource_meant
+from folkgraph.cli.reading import Reading, with_reading_options
+from folkgraph.questions.requests import RelatedTo
+
+
+@with_reading_options
+@with_option_group("asked", RelatedTo)
+def related(
+    *,
+    asked: RelatedTo,
+    model: ModelPath = None,
+    data: Data = None,
+    max_age: MaxAge = 0,
+    as_json: AsJson = False,
+    reading: Reading,
+) -> None:
+    """List resources like a stored one or a draft, or new to a user.
+
+    --resource also takes a stored resource's title. After `train --embed`, the meaning of texts counts too.
+    """
+    ranker = RankerOptions(data=data, max_age=max_age).open(reading, times=True)
+    ranker.model = ranker.model.at(model)
+    from folkgraph.questions import likeness
+
+    asked = replace(asked, resource=asked.resource and resource_meant(ranker.vocabulary, asked.resource))
+    answer = likeness.related(ranker, asked)
+    for node in answer["unknown"]:
+        if node["kind"] != "resource":
+            outcome = "these are the best overall" if answer["global"] else "it played no part"
+            note(f"The {node['kind']} {node['name']!r} is unknown, so {outcome}.")
+    if as_json:
+        print_json(answer)
+    elif entries := answer["resources"]:
+        fields = [*["title"] * any("title" in entry for entry in entries), "reason"]
+        scores = figures([entry["score"] for entry in entries], 0.0)
+        rows = [[entry["name"], score, *map(entry.get, fields)] for entry, score in zip(entries, scores, strict=True)]
+        print_table(["resource", "score", *fields], rows)
+    else:
+        note("This user has tagged every resource." if asked.user else "No resource shares a tag or a word with it.")
