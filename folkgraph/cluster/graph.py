@@ -1,4 +1,4 @@
-"""A graph whose rows are spread over a Dask cluster. After one shuffle, only vectors travel."""
+"""A graph whose rows are divided among the workers of a Dask cluster. After one shuffle, only vectors travel."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass

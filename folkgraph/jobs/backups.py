@@ -3,7 +3,6 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
@@ -13,12 +12,13 @@ from folkgraph.jobs.managed import Managed
 from folkgraph.jobs.snapshots import delete_snapshots
 from folkgraph.localdb import Address
 from folkgraph.store.database import Database
-from folkgraph.store.mapped_export import export_mapped
-from folkgraph.store.state import Counts, count, is_blank, stored_state
+from folkgraph.store.exports import NO_DETAILS
+from folkgraph.store.schemas import schema_of
+from folkgraph.store.state import Sizes, count, is_blank, stored_state
 from folkgraph.store.statements import statement
 
 
-def back_up(managed: Managed, path: Path, *, overwrite: bool = False) -> Counts | None:
+def back_up(managed: Managed, path: Path, *, overwrite: bool = False) -> Sizes | None:
     """The file appears whole or not at all, and only its owner can read it."""
     if managed.server.holds_no_database():
         raise InputError("There is no managed database to back up. Check FOLKGRAPH_HOME.")
@@ -52,7 +52,7 @@ def loss_by_restoring(managed: Managed, path: Path) -> str | None:
     return f"which holds {nodes}" + (f" and {counts.assignments:,} assignments" if counts else "")
 
 
-def restore(managed: Managed, path: Path) -> Counts | None:
+def restore(managed: Managed, path: Path) -> Sizes | None:
     """The old database stays until a server has run on the new one, and its format is known to be ours."""
 
     def accept(address: Address) -> None:
@@ -72,16 +72,17 @@ def restore(managed: Managed, path: Path) -> Counts | None:
     return _count(managed.database())
 
 
-def _count(database: Database) -> Counts | None:
+def _count(database: Database) -> Sizes | None:
     """Refuses a newer format. None if the saved mapping's query fails, which must not stand in a backup's way."""
-    state = stored_state(database)
-    if not (state and state.mapping):
+    if (state := stored_state(database)) is None:
         return count(database)
+    schema = schema_of(database, state)
+    if sizes := schema.sizes():
+        return sizes
     try:
-        data = export_mapped(database, replace(state.mapping, names=None)).data
+        return Sizes.of(schema.export(NO_DETAILS).data)
     except (DatabaseError, InputError):
         return None
-    return Counts(len(data.users), len(data.tags), len(data.resources), len(data.post_starts) - 1, len(data))
 
 
 def _open(path: Path) -> IO[bytes]:

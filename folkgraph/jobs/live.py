@@ -3,40 +3,30 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
-from typing import Protocol, Self
+from functools import partial
+from typing import Self, TypeVar
 
 from folkgraph.data import Folksonomy
+from folkgraph.data.vocabulary import Name
 from folkgraph.errors import FolkGraphError
 from folkgraph.jobs.patches import Patch, patched
+from folkgraph.jobs.reports import MergeReport, RemovalReport
+from folkgraph.jobs.sources import FileSource, Source, Stored
 from folkgraph.methods.learned.places import ModelPlace
 from folkgraph.questions.view import Solving, View, compile_kernels
+from folkgraph.settings import Kind
+
+__all__ = ["FileSource", "Live", "Source", "State", "Stored", "Written"]
+
+Report = TypeVar("Report")
 
 CHECK_SECONDS = 0.25
 REST_FOR_WORK = 2  # so that exports take at most a third of the time, however often others write
 
 _log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Stored:
-    data: Folksonomy
-    aliases: Mapping[str, str]
-    stale: bool  # the ranks in the database are for other assignments
-    writable: bool = True
-    model: ModelPlace | None = None
-
-
-class Source(Protocol):
-    def moment(self) -> str | None:
-        """Equal while nothing commits, or None if that cannot be told."""
-
-    def read(self) -> Stored: ...
-
-    def commit(self, patch: Patch) -> tuple[int, int]:
-        """The numbers of assignments added and removed."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +58,7 @@ class Live:
     def __init__(self, source: Source, solving: Solving) -> None:
         self._source, self._solving = source, solving
         self._writing = threading.Lock()  # so that patches are listed in the order of their commits
+        self._checking = threading.Lock()  # so that exports are used in the order in which they began
         self._building = threading.Lock()  # held to replace `state` or `_moment`
         self._patches = threading.Condition()  # guards the two lists
         self._unapplied: list[tuple[Patch, Future[None]]] = []
@@ -105,12 +96,33 @@ class Live:
                 self._patches.notify()
         return Written(added, removed, visible)
 
+    def remove(self, kind: Kind, name: Name, *, dry_run: bool = False) -> RemovalReport:
+        """Remove a user, a tag or a resource with its assignments. Returns once `state` shows it."""
+        work = partial(self._source.remove, kind, name, dry_run=dry_run)
+        return work() if dry_run else self._edit(work)
+
+    def merge_tags(self, tags: Sequence[Name], into: Name, *, dry_run: bool = False) -> MergeReport:
+        """Returns once `state` shows it."""
+        work = partial(self._source.merge_tags, tags, into, dry_run=dry_run)
+        return work() if dry_run else self._edit(work)
+
+    def _edit(self, work: Callable[[], Report]) -> Report:
+        with self._writing:
+            report = work()
+            self._apply_waiting()  # after the export, an earlier write would bring back what has been removed
+        self._check()
+        return report
+
     def _follow(self) -> None:
         while not self._closed.wait(self._pause):
             self._pause = CHECK_SECONDS
             self._surviving(self._check)
 
     def _check(self) -> None:
+        with self._checking:
+            self._catch_up()
+
+    def _catch_up(self) -> None:
         with self._patches:
             self._since_export = []
         as_of, moment = time.time(), self._source.moment()
@@ -151,6 +163,8 @@ class Live:
         with self._building:
             with self._patches:
                 waiting, self._unapplied = self._unapplied, []
+            if not waiting:
+                return
             # A patch may cover a later write by someone else, so only the next export vouches for the result.
             self._moment, view = None, self.state.view
             data = patched(view.data, (patch for patch, _ in waiting), view.aliases)

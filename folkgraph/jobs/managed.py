@@ -12,9 +12,9 @@ from folkgraph.localdb import ManagedServer
 from folkgraph.progress import Progress
 from folkgraph.store.database import Database
 from folkgraph.store.failures import Wording
-from folkgraph.store.import_files import write_import_files
 from folkgraph.store.link import Login
-from folkgraph.store.state import create_schema, is_blank
+from folkgraph.store.native.import_files import write_import_files
+from folkgraph.store.state import create_indexes, is_blank
 
 # The importer is a second Java process, and a running server restarts for it. Below these sizes, Bolt is done first.
 IMPORT_FROM = 100_000
@@ -75,7 +75,7 @@ class Managed:
             self.close()
         if imported:
             self._progress("Building indexes", 0, None)
-            create_schema(self.database())
+            create_indexes(self.database())
         return imported
 
     def _import(self, data: Folksonomy) -> bool:

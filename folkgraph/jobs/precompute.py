@@ -1,27 +1,29 @@
 """Storing a list of tags on each user and resource, a batch at a time, so that a stopped run can go on."""
 
-import json
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
-from dataclasses import asdict, replace
+from concurrent.futures import Future
+from dataclasses import replace
+from functools import partial
 from itertools import islice
 from time import perf_counter
-from typing import Any
+from typing import TYPE_CHECKING
 
 from folkgraph.data import Folksonomy
 from folkgraph.data.scored import Scored
-from folkgraph.jobs.freshness import require_assignments
+from folkgraph.jobs.connection import Connection
+from folkgraph.jobs.rankers import SolverOptions
 from folkgraph.jobs.reports import PrecomputeReport
+from folkgraph.jobs.snapshots import Snapshot, current_snapshot, outlasting
 from folkgraph.progress import Progress
-from folkgraph.settings import Kind
-from folkgraph.store import suggestions as stored
-from folkgraph.store.database import Database
-from folkgraph.store.export import Export
-from folkgraph.store.mapped_export import MappedExport, export_either
-from folkgraph.store.mapped_ranks import LISTED
-from folkgraph.store.receipts import Bits
-from folkgraph.store.state import Precomputed, create_schema, require_state, set_state
+from folkgraph.settings import Kind, check_k
+from folkgraph.store.database import job_threads
+from folkgraph.store.exports import NO_DETAILS, NodesByKind
+from folkgraph.store.schemas import Schema, require_schema
+from folkgraph.store.scores import LIST_KEYS, LISTED, record_lists
+from folkgraph.store.state import Precomputed
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 # An exact list costs sweeps over all assignments, so the whole job grows with the square of their number.
 EXACT_UP_TO = 500_000
@@ -31,69 +33,56 @@ Batch = tuple[Kind, range, list[list[Scored]]]
 
 
 def precompute(
-    database: Database,
-    *,
+    connection: Connection,
     k: int,
-    damping: float,
-    tolerance: float,
+    solving: SolverOptions,
+    *,
     fast: bool | None,
     overwrite: bool,
-    client: Any,
-    progress: Progress,
+    client: "Client | None",
 ) -> PrecomputeReport:
-    started = perf_counter()
-    create_schema(database, mapped=require_state(database).mapping is not None)
+    check_k(k)
+    started, database, progress = perf_counter(), connection.database, connection.progress
+    require_schema(database).create_indexes()
     progress("Waiting for another precompute to end", 0, None)
-    with database.lock("precompute"), ExitStack() as held:
-        state = require_state(database)
-        if state.mapping:
-            held.enter_context(database.holding_ids())
-        exported = export_either(database, state, progress=progress)
-        data = require_assignments(exported.data)
-        receipts = {}
-        if isinstance(exported, MappedExport):
-            receipts = stored.claim_lists(database, exported, overwrite=overwrite)
-        else:
-            stored.drop_unused_lists(database, exported)
+    with database.lock("precompute"):
+        schema = require_schema(database, overwrite=overwrite)
+        snapshot = current_snapshot(schema, NO_DETAILS, progress)
+        data = snapshot.require_data()
         method = "local" if (len(data) > EXACT_UP_TO if fast is None else fast) else "exact"
-        nodes = len(data.users) + len(data.resources)
-        job = Precomputed(data.fingerprint(), float(damping), float(tolerance), int(k), method, nodes, done=0)
-        job = replace(job, done=_already_done(database, exported, job, state.precomputed))
-        if not job.done:
-            set_state(database, precomputed=json.dumps(asdict(job)))
-        _write_rest(database, exported, job, receipts, client, progress)
+        settings = float(solving.damping), float(solving.tolerance), int(k), method
+        job = Precomputed(snapshot.fingerprint, *settings, len(data.users) + len(data.resources), done=0)
+        with outlasting(snapshot, schema, ("precomputed", *LIST_KEYS)):
+            schema.begin_lists(snapshot.nodes)
+            job = replace(job, done=_already_done(schema, snapshot.nodes, job))
+            if not job.done:
+                database.transact(partial(record_lists, reached=job), write=True)
+            if job.done < job.nodes:
+                _write_rest(schema, snapshot, job, client, progress)
     return PrecomputeReport(len(data.users), len(data.resources), job.k, method, job.done, perf_counter() - started)
 
 
-def _already_done(
-    database: Database, exported: Export | MappedExport, job: Precomputed, last: Precomputed | None
-) -> int:
-    if last is None or replace(last, done=0) != job:
+def _already_done(schema: Schema, nodes: NodesByKind, job: Precomputed) -> int:
+    if (last := schema.state.precomputed) is None or replace(last, done=0) != job:
         return 0
     # A node that was deleted and made again has its old assignments, but no list.
-    return last.done if last.done < last.nodes or stored.all_have_lists(database, exported) else 0
+    return last.done if last.done < last.nodes or schema.all_listed(nodes) else 0
 
 
 def _write_rest(
-    database: Database,
-    exported: Export | MappedExport,
-    job: Precomputed,
-    receipts: dict[str, Bits],
-    client: Any,
-    progress: Progress,
+    schema: Schema, snapshot: Snapshot, job: Precomputed, client: "Client | None", progress: Progress
 ) -> None:
     """While one batch is written, the next is computed."""
 
     def write(batch: Batch, reached: Precomputed) -> None:
-        stored.write_lists(database, exported, *batch, reached, receipts)
+        kind, positions, lists = batch
+        schema.write_lists(kind, snapshot.nodes[kind], positions, lists, reached)
         progress("Storing suggestions", reached.done, reached.nodes)
 
-    if job.done == job.nodes:
-        return
     progress("Computing suggestions", job.done, job.nodes)
     writing: Future[None] | None = None
-    with ThreadPoolExecutor(1) as writer:
-        for batch in _batches(exported.data, job, client):
+    with job_threads(1) as writer:
+        for batch in _batches(snapshot.data, job, client):
             if writing:
                 writing.result()
             job = replace(job, done=job.done + len(batch[1]))
@@ -102,7 +91,7 @@ def _write_rest(
             writing.result()
 
 
-def _batches(data: Folksonomy, job: Precomputed, client: Any) -> Iterator[Batch]:
+def _batches(data: Folksonomy, job: Precomputed, client: "Client | None") -> Iterator[Batch]:
     from folkgraph.methods.folkrank import FolkRank
     from folkgraph.methods.stored_lists import node_lists
 

@@ -1,4 +1,4 @@
-"""A copy of the store on disk, so that a command does not export again while the database is unchanged."""
+"""The one way to the current data: a copy on disk while the database is unchanged, and else a new export."""
 
 import hashlib
 import json
@@ -6,8 +6,9 @@ import logging
 import secrets
 import shutil
 import time
-from contextlib import suppress
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -15,25 +16,36 @@ import pyarrow as pa
 
 from folkgraph.data import Folksonomy, Names
 from folkgraph.data.names import Arrays, offsets_and_bytes
+from folkgraph.errors import DatabaseError
 from folkgraph.jobs.array_files import ArrayFiles
 from folkgraph.progress import Progress
-from folkgraph.settings import KINDS, home
+from folkgraph.settings import KINDS, Kind, home
 from folkgraph.store.database import Database
-from folkgraph.store.fingerprint import database_id, moment
-from folkgraph.store.mapped_export import export_either
-from folkgraph.store.state import State, stored_state
+from folkgraph.store.exports import Details, Export, Nodes, NodesByKind
+from folkgraph.store.link import Position
+from folkgraph.store.schemas import Schema
+from folkgraph.store.state import stored_state
 
 # Raise it when any array that is saved, or that a ranker derives, changes its meaning.
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _TRIES_TO_DELETE = 5
 
 
 @dataclass(frozen=True)
 class Snapshot:
     data: Folksonomy
+    nodes: NodesByKind
     fingerprint: str
-    checked_at: float  # when the database last held exactly this, in seconds since 1970
+    position: Position | None  # where the database stood while it held exactly this, if that is known
     files: ArrayFiles  # for what a ranker derives from these assignments
+
+    def require_data(self) -> Folksonomy:
+        if not len(self.data):
+            raise DatabaseError(
+                "No assignments were found. If they come from a query, check its labels and relationship types; "
+                "otherwise add some with `folkgraph load FILE`."
+            )
+        return self.data
 
 
 @dataclass(frozen=True)
@@ -41,56 +53,76 @@ class _Record:
     """What the last export found."""
 
     version: int
-    moment: str | None
-    checked_at: float
-    fingerprint: str
-    group: str  # the name of the data's arrays, which also depend on times and titles
-    with_times: bool
+    schema: str  # its identity
     last_removal: str | None
+    moment: str | None
+    checked_at: float  # when the database last held exactly this, in seconds since 1970
+    fingerprint: str
+    group: str  # the name of the export's arrays
+    times: bool
+    descriptions: bool
+    details_digest: str
+    keep_case: bool
+    labels: dict[Kind, list[str]]
 
 
-def current_snapshot(database: Database, state: State, *, times: bool, max_age: float, progress: Progress) -> Snapshot:
-    """The saved one if nothing has committed since or it is under `max_age` seconds old, or else a new export."""
-    folder = snapshot_folder(database)
-    checked_at, now = time.time(), moment(database)
-    record = _read_record(folder)
-    if record and record.last_removal != state.last_removal:  # by a client that could not reach this folder
+def current_snapshot(schema: Schema, details: Details, progress: Progress, *, max_age: float = 0) -> Snapshot:
+    """The saved one if nothing has committed since or it is under `max_age` seconds old, or else a new export.
+
+    It has at least the `details`. Those of a query that is not saved never reach the disk.
+    """
+    database, folder = schema.database, _folder(schema.database)
+    if (identity := schema.identity) is None:
+        data, nodes = schema.export(details, progress)
+        return Snapshot(data, nodes, data.fingerprint(), None, ArrayFiles(folder / "unsaved"))
+    checked_at, position = time.time(), database.position()
+    record, last_removal = _read_record(folder), schema.state.last_removal
+    # The removal may be by a client that could not reach this folder.
+    if record and (record.schema, record.last_removal) != (identity, last_removal):
         delete_snapshots(database)
         record = None
-    if record and (record.with_times or not times):
-        unchanged = now is not None and now == record.moment
+    if record and Details(record.times, record.descriptions).covers(details):
+        unchanged = position.moment is not None and position.moment == record.moment
         files = ArrayFiles(folder / record.fingerprint)
         if (unchanged or 0 <= checked_at - record.checked_at < max_age) and (arrays := files.open(record.group)):
-            checked_at = checked_at if unchanged else record.checked_at
-            return Snapshot(_from_arrays(arrays, state.keep_case), record.fingerprint, checked_at, files)
+            return Snapshot(*_from_arrays(arrays, record), record.fingerprint, position if unchanged else None, files)
 
     if record is None:
         shutil.rmtree(folder, ignore_errors=True)
     # Made before the export: an edit meanwhile takes the folder away, so that this export is not saved.
     with suppress(OSError):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    data = export_either(database, state, times=times, titles=True, progress=progress).data
-    arrays = _to_arrays(data)
-    details = hashlib.sha256(b"".join(hashlib.sha256(array.data).digest() for array in arrays[-3:]))
-    group = f"data-{details.hexdigest()[:32]}"
-    record = _Record(FORMAT_VERSION, now, checked_at, data.fingerprint(), group, times, state.last_removal)
-    files = ArrayFiles(folder / record.fingerprint)
+    data, nodes = exported = schema.export(details, progress)
+    arrays, labels = _to_arrays(exported), {kind: nodes[kind].labels for kind in KINDS}
+    digest, of_nodes = _digest(arrays[15:]), _digest([*arrays[3:15:5], *arrays[4:15:5]])
+    found = position.moment, checked_at, data.fingerprint(), f"data-{digest}-{of_nodes}", *details, digest
+    new = _Record(FORMAT_VERSION, identity, last_removal, *found, data.keep_case, labels)
     with suppress(OSError):
-        _replace(folder, record)
-        files.cached(record.group, lambda: arrays)
+        _save(folder, new, arrays, same_details=record is not None and record.details_digest == digest)
         # Another command may have made the folder again after a removal. One that comes after this check deletes it.
-        if (later := stored_state(database)) is None or later.last_removal != state.last_removal:
+        if (later := stored_state(database)) is None or later.last_removal != last_removal:
             delete_snapshots(database)
-    return Snapshot(data, record.fingerprint, checked_at, files)
+    return Snapshot(data, nodes, new.fingerprint, position, ArrayFiles(folder / new.fingerprint))
 
 
-def snapshot_folder(database: Database) -> Path:
-    return home() / "snapshots" / hashlib.sha256(database_id(database).encode()).hexdigest()[:32]
+@contextmanager
+def outlasting(snapshot: Snapshot | None, schema: Schema, keys: Sequence[str]) -> Iterator[None]:
+    """For a block that writes scores, under `keys`. If nothing else commits meanwhile, the snapshot stays current."""
+    if not (snapshot and snapshot.position and schema.ignores_scores):
+        yield
+        return
+    with schema.database.counting_commits(keys) as commits:
+        yield
+    checked_at, now = time.time(), schema.database.position()
+    record = _read_record(folder := snapshot.files.folder.parent)
+    if record and record.moment == snapshot.position.moment and now.commits_since(snapshot.position) == len(commits):
+        with suppress(OSError):
+            _write_record(folder, replace(record, moment=now.moment, checked_at=checked_at))
 
 
 def delete_snapshots(database: Database) -> None:
     """So that no file keeps a name that was removed. The edit has committed, so a file that stays is only reported."""
-    folder = snapshot_folder(database)
+    folder = _folder(database)
     for attempt in range(_TRIES_TO_DELETE):  # Windows refuses for as long as another command reads a file
         time.sleep(0.05 * attempt)
         # Renamed first, since another command may be writing into it.
@@ -115,6 +147,10 @@ def delete_snapshots(database: Database) -> None:
     )
 
 
+def _folder(database: Database) -> Path:
+    return home() / "snapshots" / hashlib.sha256(database.identity().encode()).hexdigest()[:32]
+
+
 def _read_record(folder: Path) -> _Record | None:
     with suppress(OSError, ValueError, TypeError):
         record = _Record(**json.loads((folder / "record.json").read_bytes()))
@@ -123,31 +159,53 @@ def _read_record(folder: Path) -> _Record | None:
     return None
 
 
-def _replace(folder: Path, record: _Record) -> None:
-    """Keep what was derived from the same assignments, and nothing else."""
-    kept = folder / record.fingerprint
-    kept.mkdir(exist_ok=True)
-    for path in [*folder.iterdir(), *kept.glob("data-*")]:
-        if path.is_dir() and path not in (kept, kept / record.group):
-            shutil.rmtree(path, ignore_errors=True)
+def _write_record(folder: Path, record: _Record) -> None:
     (folder / "record.json").write_text(json.dumps(asdict(record)))
 
 
-def _to_arrays(data: Folksonomy) -> Arrays:
-    """It ends with times and titles, which are empty where there are none."""
-    titles = pa.array([], pa.large_string()) if data.titles is None else data.titles.fill_null("")
-    names = [part for kind in KINDS for part in data.names(kind).buffers]
-    times = np.empty(0, np.int64) if data.times is None else data.times
-    return [*names, *(data.ids(kind) for kind in KINDS), times, *offsets_and_bytes(titles)]
+def _save(folder: Path, record: _Record, arrays: Arrays, *, same_details: bool) -> None:
+    """Keep what was derived from the same assignments, and nothing else. The index of words needs the same details."""
+    kept = folder / record.fingerprint
+    kept.mkdir(exist_ok=True)
+    for path in [*folder.iterdir(), *kept.glob("data-*"), *(() if same_details else kept.glob("text-*"))]:
+        if path.is_dir() and path != kept:
+            shutil.rmtree(path, ignore_errors=True)
+    ArrayFiles(kept).save(record.group, arrays)
+    _write_record(folder, record)
 
 
-def _from_arrays(arrays: Arrays, keep_case: bool) -> Folksonomy:
-    users, tags, resources = (Names(_strings(*arrays[first : first + 2])) for first in (0, 2, 4))
-    user_ids, tag_ids, resource_ids, times, offsets, text = arrays[6:]
-    titles = _strings(offsets, text, pa.array(np.diff(offsets) > 0).buffers()[1]) if len(text) else None
-    return Folksonomy(
-        users, tags, resources, user_ids, tag_ids, resource_ids, times if len(times) else None, titles, keep_case
+def _to_arrays(exported: Export) -> Arrays:
+    """Five arrays for each kind. Then times, titles and texts, which are empty where there are none."""
+    data, nodes = exported
+    arrays = [
+        array
+        for kind in KINDS
+        for array in (*data.names(kind).buffers, data.ids(kind), nodes[kind].ids, nodes[kind].positions)
+    ]
+    arrays.append(np.empty(0, np.int64) if data.times is None else data.times)
+    for column in (data.titles, data.texts):
+        arrays += offsets_and_bytes(pa.array([], pa.large_string()) if column is None else column.fill_null(""))
+    return arrays
+
+
+def _from_arrays(arrays: Arrays, record: _Record) -> tuple[Folksonomy, NodesByKind]:
+    users, tags, resources = names = [Names(_strings(*arrays[first : first + 2])) for first in (0, 5, 10)]
+    user_ids, tag_ids, resource_ids = arrays[2:15:5]
+    nodes = {
+        kind: Nodes(some, ids, positions, record.labels[kind])
+        for kind, some, ids, positions in zip(KINDS, names, arrays[3:15:5], arrays[4:15:5], strict=True)
+    }
+    titles, texts = (
+        _strings(offsets, text, pa.array(np.diff(offsets) > 0).buffers()[1]) if len(text) else None
+        for offsets, text in (arrays[16:18], arrays[18:20])
     )
+    times = arrays[15] if len(arrays[15]) else None
+    ids = user_ids, tag_ids, resource_ids
+    return Folksonomy(users, tags, resources, *ids, times, titles, record.keep_case, texts=texts), nodes
+
+
+def _digest(arrays: Arrays) -> str:
+    return hashlib.sha256(b"".join(hashlib.sha256(array.data).digest() for array in arrays)).hexdigest()[:24]
 
 
 def _strings(offsets: np.ndarray, text: np.ndarray, present: pa.Buffer | None = None) -> pa.LargeStringArray:

@@ -1,111 +1,118 @@
 """Saving, refreshing and dropping topics. Each takes the lock of `rank`, so that none sees another's half."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 from folkgraph.data.scored import best
 from folkgraph.errors import InputError
+from folkgraph.jobs.connection import Connection
+from folkgraph.jobs.rankers import SolverOptions, cluster_ranker, ranker
+from folkgraph.jobs.results import current_state
+from folkgraph.jobs.snapshots import current_snapshot
 from folkgraph.progress import Progress
-from folkgraph.settings import KINDS
-from folkgraph.store import claims, mapped_ranks, topics
-from folkgraph.store.database import Database
-from folkgraph.store.mapped_export import MappedExport, export_mapped
-from folkgraph.store.state import SavedTopic, State, read_state, require_state
+from folkgraph.settings import KINDS, VARIANT, check_k, check_topic_name
+from folkgraph.store.exports import ALL_DETAILS, DESCRIPTIONS, NO_DETAILS, NodesByKind
+from folkgraph.store.schemas import Schema, require_schema, schema_of
+from folkgraph.store.scores import Leaders, change_topics
+from folkgraph.store.state import SavedTopic
 
 if TYPE_CHECKING:
+    from distributed import Client
+
     from folkgraph.ranking.ranker import Ranker
     from folkgraph.ranking.results import Ranking
+    from folkgraph.ranking.seeds import Weighted
+
+
+@dataclass(frozen=True)
+class TopicRequest:
+    """The arguments of `FolkRank.topic`, and how to solve it."""
+
+    tags: "Weighted"
+    users: "Weighted"
+    resources: "Weighted"
+    title: str | None
+    solving: SolverOptions
+    client: "Client | None"
+
+    @classmethod
+    def of(
+        cls, seeds: Sequence["Weighted"], title: str | None, solving: SolverOptions, client: "Client | None"
+    ) -> "TopicRequest":
+        """A job may start again, and an iterator gives its names only once."""
+        tags, users, resources = (list(some) if isinstance(some, Iterator) else some for some in seeds)
+        return cls(tags, users, resources, title, solving, client)
 
 
 def save_topic(
-    database: Database,
-    name: str,
-    solve: Callable[[MappedExport | None], tuple["Ranker", "Ranking"]],
-    keep: int | None,
-    progress: Progress,
+    connection: Connection, name: str, keep: int | None, request: TopicRequest, ranking: "Ranking | None"
 ) -> "Ranking":
-    """`solve` gets the export of a mapped graph, whose node ids the lock's open transaction keeps from reuse."""
+    """Store the `ranking`, or else solve the request."""
+    check_topic_name(name)
+    if keep is not None:
+        check_k(keep)
+    if ranking is not None:
+        _check_ranking(ranking, request)
+    database, progress = connection.database, connection.progress
+    require_schema(database)
     with database.lock("rank"):
-        mapping = require_state(database).mapping
-        mapped = export_mapped(database, mapping, titles=True, progress=progress) if mapping else None
-        ranker, ranking = solve(mapped)
-        seeds = [(kind, ranker.vocabulary.names(kind)[id_], weight) for kind, id_, weight in ranking.named]
-        topic = SavedTopic(name, seeds, ranker.variant, ranker.damping, ranker.tolerance, keep)
-        key, remedy = topic_key(name), "Give the topic another name."
-        holding = claims.read_holding(database, key, mapped.nodes, remedy) if mapped else None
+        ranking = ranking or _solve(connection, request)
+        solved, names = ranking.solved, ranking.vocabulary.names
+        seeds = [(kind, names(kind)[id_], weight) for kind, id_, weight in ranking.seeds]
+        settings = solved.variant or VARIANT, solved.damping, solved.tolerance
+        topic = SavedTopic(name, seeds, *settings, keep and int(keep), ranking.title)
+        schema = require_schema(database)
+        nodes = {} if schema.finds_by_name else current_snapshot(schema, NO_DETAILS, progress).nodes
         # The definition goes first, so that `rank` finishes an interrupted save and `--drop` can undo it.
-        topics.write_definition(database, topic, mapped=mapped is not None)
-        if mapped and holding:
-            _write_mapped(database, topic, ranking, mapped, holding, progress, overwrite=False)
-        else:
-            _write(database, topic, ranking, progress)
+        schema.define_topic(topic, nodes)
+        schema.write_topic(topic, nodes, _leaders(topic, ranking), progress)
     return ranking
 
 
-def refresh_topics(
-    database: Database, ranker: "Ranker", mapped: MappedExport | None, progress: Progress, *, overwrite: bool = False
-) -> None:
-    """Under the caller's lock. A seed that has gone is left out, and a topic with no seed left has no scores."""
+def refresh_topics(schema: Schema, ranker: "Ranker[Any]", nodes: NodesByKind, progress: Progress) -> None:
+    """Under the caller's lock. A seed that was removed is left out, and a topic with none left has no scores."""
     from folkgraph.ranking.seeds import Seed
 
-    for topic in saved_topics(read_state(database)).values():
+    for topic in schema.state.topics.values():
         found = ((kind, ranker.vocabulary.find(kind, name), weight) for kind, name, weight in topic.seeds)
         seeds = tuple(Seed(kind, id_, weight) for kind, id_, weight in found if id_ is not None)
         solver = ranker.using(topic.variant, damping=topic.damping, tolerance=topic.tolerance)
-        ranking = solver.rank_seeds(seeds) if seeds else None
-        if mapped:
-            guarded = None if overwrite else mapped.nodes
-            holding = claims.read_holding(database, topic_key(topic.name), guarded, "Replace it with --overwrite.")
-            _write_mapped(database, topic, ranking, mapped, holding, progress, overwrite=overwrite)
-        else:
-            _write(database, topic, ranking, progress)
+        ranking = solver.rank_seeds(seeds, topic.title) if seeds or topic.title else None
+        schema.write_topic(
+            topic, nodes, _leaders(topic, ranking) if ranking and not ranking.is_global else {}, progress
+        )
 
 
-def drop_topic(database: Database, name: str, progress: Progress) -> None:
+def drop_topic(connection: Connection, name: str) -> None:
+    database = connection.database
+    current_state(connection).topic(name)  # before the lock, which would touch a database that is not ours
     with database.lock("rank"):
-        saved_topics(state := read_state(database), having=name)
-        if state and state.mapping:
-            claims.release(database, claims.read_holding(database, topic_key(name)))
-        else:
-            for kind in KINDS:
-                topics.write_scores(database, name, kind, [], progress)
-            topics.drop_indexes(database, name)
-        topics.drop_definition(database, name)
+        state = current_state(connection)
+        schema_of(database, state).drop_topic(state.topic(name), connection.progress)
+        change_topics(database, lambda _, topics: {other: topic for other, topic in topics.items() if other != name})
 
 
-def topic_key(name: str) -> str:
-    return f"folkrank_{name}"
+def _check_ranking(ranking: "Ranking", request: TopicRequest) -> None:
+    from folkgraph.ranking.results import Ranking
+
+    if not isinstance(ranking, Ranking) or ranking.is_global or ranking.solved.variant is None:
+        raise InputError("Give a topic's seeds by keyword, such as tags=, or the result of graph.ranker().topic(...).")
+    if request != TopicRequest(None, None, None, None, SolverOptions(), request.client):
+        raise InputError("A ranking brings its own seeds and settings. Give either the ranking, or those.")
 
 
-def saved_topics(state: State | None, having: str | None = None) -> dict[str, SavedTopic]:
-    saved = state.topics if state else {}
-    if having is not None and having not in saved:
-        remedy = f"The saved ones are: {', '.join(saved)}." if saved else "Save one with `folkgraph topic --save NAME`."
-        raise InputError(f"There is no saved topic {having!r}. {remedy}")
-    return saved
+def _solve(connection: Connection, request: TopicRequest) -> "Ranking":
+    solver: Ranker[Any]
+    if request.client is None:
+        solver = ranker(connection, request.solving, ALL_DETAILS if request.title else DESCRIPTIONS)
+    else:
+        solver = cluster_ranker(connection, request.solving, request.client)
+    return solver.topic(tags=request.tags, users=request.users, resources=request.resources, title=request.title)
 
 
-def _write(database: Database, topic: SavedTopic, ranking: "Ranking | None", progress: Progress) -> None:
-    topics.create_indexes(database, topic.name)
-    for kind in KINDS:
-        leaders = ranking.top(kind, topic.keep or len(ranking.scores(kind))) if ranking else []
-        topics.write_scores(database, topic.name, kind, leaders, progress)
-
-
-def _write_mapped(
-    database: Database,
-    topic: SavedTopic,
-    ranking: "Ranking | None",
-    mapped: MappedExport,
-    holding: claims.Holding,
-    progress: Progress,
-    *,
-    overwrite: bool,
-) -> None:
-    if ranking is None:
-        claims.claim(database, holding, {})
-        return
-    claims.create_indexes(database, holding.key, claims.all_nodes(mapped.nodes).labels)
+def _leaders(topic: SavedTopic, ranking: "Ranking") -> Leaders:
     kept = {kind: best(ranking.scores(kind), topic.keep or len(ranking.scores(kind))) for kind in KINDS}
-    scores = {kind: (mapped.node_ids[kind][ids], ranking.scores(kind)[ids]) for kind, ids in kept.items()}
-    mapped_ranks.write_scores(database, holding, mapped, scores, run=None, overwrite=overwrite, progress=progress)
+    return {
+        kind: (ranking.vocabulary.names(kind).array.take(ids), ranking.scores(kind)[ids]) for kind, ids in kept.items()
+    }

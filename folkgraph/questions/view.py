@@ -25,7 +25,7 @@ from folkgraph.ranking.queries import Query
 from folkgraph.ranking.results import Recommendation
 from folkgraph.ranking.solver.kernels.lanes import LANES
 from folkgraph.settings import DAMPING, TOLERANCE, VARIANT, Kind, Variant
-from folkgraph.store.state import Counts
+from folkgraph.store.state import Sizes
 
 _NO_TAGS = Recommendation((), 0.0, is_global=True)
 
@@ -46,7 +46,7 @@ class View:
     ) -> None:
         self.data, self.aliases, self.solving, self.model = data, aliases, solving, model
         self.vocabulary = Vocabulary.of(data, aliases)
-        self.counts = Counts(len(data.users), len(data.tags), len(data.resources), len(data.post_starts) - 1, len(data))
+        self.counts = Sizes.of(data)
         self._completions: dict[Kind, Completion] = {}
         self.methods_used: set[str] = set()
         if len(data):

@@ -1,1 +1,1 @@
-"""Everything that speaks Cypher. The driver's errors become folkgraph's here."""
+"""Everything that speaks Cypher. A database is read through one schema, `native` or `mapped`: see `schemas.py`."""

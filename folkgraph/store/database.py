@@ -1,18 +1,20 @@
-"""One Neo4j database: its transactions, retried and on two threads."""
+"""One Neo4j database: its transactions, retried and on two threads, and its locks."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
 
 import neo4j
+from neo4j.exceptions import DriverError, Neo4jError
 
+from folkgraph.progress import Progress
 from folkgraph.store.failures import InDoubtError, StartOverError, Wording
-from folkgraph.store.holds import Hold
 from folkgraph.store.link import Link, Login, Position, open_driver
 from folkgraph.store.statements import statement
 
@@ -20,26 +22,50 @@ Item = TypeVar("Item")
 Value = TypeVar("Value")
 Transaction = neo4j.ManagedTransaction
 
+HEARTBEAT_SECONDS = 1.0  # a proxy forgets a connection that stays silent
+
 _THREADS = 2
 _FROM_PYTHON = Wording()
-# For each database that the running job has used, when its server had started.
-_job: ContextVar[dict["Database", int | None] | None] = ContextVar("job", default=None)
+
+
+@dataclass
+class _Job:
+    started: dict["Database", int | None] = field(default_factory=dict)  # when each one's server had started
+    commits: dict["Database", list[bool]] = field(default_factory=dict)  # an entry for each, while they are counted
+
+
+_job: ContextVar[_Job | None] = ContextVar("job", default=None)
 
 
 @contextmanager
 def one_job() -> Iterator[None]:
     """The transactions inside build on each other, so they do not go on after a restart, which may be a restore."""
-    token = _job.set({})
+    token = _job.set(_Job())
     try:
         yield
     finally:
         _job.reset(token)
 
 
+def job_threads(count: int) -> ThreadPoolExecutor:
+    """Their transactions belong to the running job."""
+    return ThreadPoolExecutor(count, initializer=_job.set, initargs=(_job.get(),))
+
+
 def in_parallel(work: Callable[[Item], Value], items: Iterable[Item]) -> Iterator[Value]:
     """Results in order. While the server runs one thread's statement, the other thread prepares the next."""
-    with ThreadPoolExecutor(_THREADS, initializer=_job.set, initargs=(_job.get(),)) as pool:
+    with job_threads(_THREADS) as pool:
         yield from pool.map(work, items)
+
+
+def each_in_parallel(
+    work: Callable[[Item], Value], items: Sequence[Item], label: str, progress: Progress
+) -> list[Value]:
+    values = []
+    for value in in_parallel(work, items):
+        values.append(value)
+        progress(label, len(values), len(items))
+    return values
 
 
 class _Unlogged(list[Any]):
@@ -50,6 +76,36 @@ class _Unlogged(list[Any]):
 def unlogged(parameters: Mapping[str, Any]) -> dict[str, Any]:
     """The driver formats every parameter for its debug log, even when that is off. It is half of a write's Python."""
     return {key: _Unlogged(value) if type(value) is list else value for key, value in parameters.items()}
+
+
+class Hold:
+    """It takes over the session. `loss` is the message for when the transaction has ended too early."""
+
+    def __init__(self, session: neo4j.Session, transaction: neo4j.Transaction, loss: str) -> None:
+        self._session, self._transaction, self._loss = session, transaction, loss
+        self._turn = threading.Lock()  # a session serves one thread at a time
+        self._released = threading.Event()
+        threading.Thread(target=self._beat, daemon=True).start()
+
+    def confirm(self) -> None:
+        """Raise unless the server still has the transaction. Once that has failed, it always does."""
+        with self._turn:
+            if self._released.is_set():
+                return
+            try:
+                self._transaction.run(statement("connection/ping")).consume()
+            except (DriverError, Neo4jError) as error:
+                raise StartOverError(self._loss) from error
+
+    def release(self) -> None:
+        self._released.set()
+        with self._turn, suppress(DriverError, Neo4jError):  # a broken connection has nothing to roll back
+            self._session.close()
+
+    def _beat(self) -> None:
+        with suppress(StartOverError):
+            while not self._released.wait(HEARTBEAT_SECONDS):
+                self.confirm()
 
 
 class Database:
@@ -96,13 +152,55 @@ class Database:
     def write(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
         return self.transact(lambda transaction: list(transaction.run(query, unlogged(parameters))), write=True)
 
+    def alter(self, command: str) -> None:
+        """Create or drop an index, which no other write can share a transaction with."""
+        self._transact(lambda transaction: transaction.run(command).consume(), write=True)
+
     def transact(self, work: Callable[[Transaction], Value], *, write: bool) -> Value:
         """Run `work` in one transaction, again if it lost its connection or a race. An error rolls everything back.
 
         A write commits only while every lock that was taken here is still held, and is never sent again once its
         commit is in doubt.
         """
+        if not (write and (job := _job.get()) and self in job.commits):
+            return self._transact(work, write=write)
 
+        def marked(transaction: Transaction) -> Value:
+            transaction.run(statement("connection/create_mark")).consume()
+            return work(transaction)
+
+        value = self._transact(marked, write=True)
+        job.commits[self].append(True)
+        return value
+
+    @contextmanager
+    def counting_commits(self, keys: Iterable[str]) -> Iterator[list[bool]]:
+        """Gives a list that gets an entry for each commit of the running job. It may miss some, but invents none.
+
+        Neo4j counts no transaction that changes nothing, so each one leaves a mark until the block ends. It does count
+        the first use of a property key, so those of the `keys` that are new are made here, one by one.
+        """
+        job, commits = _job.get() or _Job(), []
+        for key in set(keys) - self.property_keys():
+            self.write(statement("connection/create_key"), key=key)
+            commits.append(True)
+        job.commits[self] = commits
+        try:
+            yield commits
+        finally:
+            del job.commits[self]
+        if self.write(statement("connection/delete_marks"))[0]["marks"]:
+            commits.append(True)
+
+    def property_keys(self) -> set[str]:
+        """All that any node has ever had."""
+        return set(self.read(statement("connection/read_keys"))[0]["keys"])
+
+    def identity(self) -> str:
+        """Which database this is."""
+        return str(self.read(statement("connection/identify"))[0]["id"])
+
+    def _transact(self, work: Callable[[Transaction], Value], *, write: bool) -> Value:
         def while_held(transaction: Transaction) -> Value:
             value = work(transaction)
             for hold in self._holds.copy():  # with our nodes locked, so that a new holder's writes land after ours
@@ -135,14 +233,14 @@ class Database:
     @contextmanager
     def holding_ids(self) -> Iterator[None]:
         """Keep Neo4j from giving a deleted node's id to a new node, which it does only once older transactions end."""
-        with self._holding("keeps node ids steady", statement("ping")) as hold:
+        with self._holding("keeps node ids steady", statement("connection/ping")) as hold:
             yield
             hold.confirm()  # for what was read
 
     @contextmanager
     def lock(self, name: str) -> Iterator[None]:
         """Wait for a lock that all clients share. It is an open transaction, so it dies with its holder."""
-        with self._holding(f"holds the {name} lock", statement("lock"), name=name):
+        with self._holding(f"holds the {name} lock", statement("connection/lock"), name=name):
             yield
 
     @contextmanager
@@ -168,7 +266,7 @@ class Database:
 
     def _session(self) -> neo4j.Session:
         session, job, position = self._link.session(), _job.get(), self._link.position
-        if job is not None and position and job.setdefault(self, position.started) != position.started:
+        if job is not None and position and job.started.setdefault(self, position.started) != position.started:
             session.close()
             raise StartOverError(f"Meanwhile {self._link.wording.server} was restarted, so run this again.")
         return session

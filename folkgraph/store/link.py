@@ -4,6 +4,7 @@ import math
 import random
 import threading
 import time
+from base64 import b64decode
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
@@ -34,6 +35,32 @@ class Position(NamedTuple):
 
     started: int | None  # None where the server will not say when
     bookmark: str
+
+    @property
+    def moment(self) -> str | None:
+        """A value that stays the same while nothing commits. Take it before the read that it vouches for.
+
+        None where the server will not say when it started: a restored backup repeats bookmarks.
+        """
+        return None if self.started is None else f"{self.started} {self.bookmark}"
+
+    def commits_since(self, earlier: "Position") -> int | None:
+        """By anyone. None if the server has restarted, or its bookmarks are of an unknown form."""
+        before, now = _transaction_number(earlier.bookmark), _transaction_number(self.bookmark)
+        comparable = self.started is not None and self.started == earlier.started
+        return now - before if comparable and before is not None and now is not None else None
+
+
+def _transaction_number(bookmark: str) -> int | None:
+    """Undocumented: after `FB:` comes PackStream for one database's id and its last transaction's number."""
+    try:
+        packed = b64decode(bookmark.removeprefix("FB:"), validate=True)
+    except ValueError:
+        return None
+    if not (packed.startswith(b"\x91\xcc\x10") and packed.endswith(b"\x90")):
+        return None
+    number = packed[19:-1]  # a small one is its own marker
+    return int.from_bytes(number[1:] or number)
 
 
 def open_driver(uri: str, auth: Any, wording: Wording) -> neo4j.Driver:
@@ -79,13 +106,13 @@ class Link:
         earlier = self._bookmarks.get_bookmarks()
         if self._tells_start:
             try:
-                return self._ask("read_start_time", earlier)
+                return self._ask("connection/read_start_time", earlier)
             except exceptions.Neo4jError as error:
                 if failures.worth_retrying(error) or isinstance(error, exceptions.AuthError):
                     raise
                 # A hosted server may not allow it.
                 self._tells_start = not any(part in (error.code or "") for part in ("Forbidden", "Procedure"))
-        return self._ask("ping", earlier)
+        return self._ask("connection/ping", earlier)
 
     def retrying(self, attempt: Callable[[], Value], seconds: float = RETRY_SECONDS) -> Value:
         """Call `attempt` again after a passing failure, for that long from the first one."""

@@ -1,20 +1,21 @@
-"""The `(:FolkGraph)` node and the schema: what makes a database a store of ours."""
+"""The `(:FolkGraph)` node and the indexes: what makes a database a store of ours."""
 
 import json
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 from uuid import uuid4
 
+from folkgraph.data import Folksonomy
 from folkgraph.errors import DatabaseError, InputError
-from folkgraph.settings import Kind, Variant
-from folkgraph.store.database import Database
-from folkgraph.store.mapping import Mapping
-from folkgraph.store.statements import filled, statement
+from folkgraph.settings import Kind, Variant, check_topic_name
+from folkgraph.store.database import Database, Transaction
+from folkgraph.store.statements import native_indexes, statement
 
 FORMAT_VERSION = 1
-_OF_OUR_OWN_LABELS = ("folkgraph_state", "folkgraph_lock")
+_LABELS_OF_RECORDS = ("FolkGraph", "FolkGraphLock")
+# The keys that a ranking gives the node.
+RANKING_KEYS = ("run", "fingerprint", "damping", "tolerance", "errorBound", "rankedAt")
 
 
 class CaseError(InputError):
@@ -22,12 +23,26 @@ class CaseError(InputError):
 
 
 @dataclass(frozen=True)
-class Counts:
+class Sizes:
     users: int
     tags: int
     resources: int
     posts: int
     assignments: int
+
+    @classmethod
+    def of(cls, data: Folksonomy) -> "Sizes":
+        return cls(len(data.users), len(data.tags), len(data.resources), len(data.post_starts) - 1, len(data))
+
+
+@dataclass(frozen=True)
+class SavedMapping:
+    """How an application's schema is read."""
+
+    query: str  # returns the nodes `user`, `tag` and `resource`
+    property: str  # takes the ranks
+    names: dict[Kind, str] | None  # the property that names each kind; None if the mapping is not to be saved
+    columns: list[str]  # that the query returns
 
 
 @dataclass(frozen=True)
@@ -50,6 +65,14 @@ class SavedTopic:
     tolerance: float
     keep: int | None  # how many nodes of each label get a score; None for all
 
+    title: str | None = None  # words that the topic also starts from
+
+    @property
+    def key(self) -> str:
+        """The property that holds its scores."""
+        check_topic_name(self.name)
+        return f"folkrank_{self.name}"
+
 
 @dataclass(frozen=True)
 class Precomputed:
@@ -65,14 +88,21 @@ class Precomputed:
 
 
 @dataclass(frozen=True)
-class State:
+class StoreState:
     keep_case: bool
-    ranking: LastRanking | None
-    fingerprint: str | None  # of the assignments that the stored ranks are for; None until a write-back has finished
-    topics: dict[str, SavedTopic]
-    mapping: Mapping | None  # set where the graph has a schema of its own
-    precomputed: Precomputed | None
-    last_removal: str | None  # a token that changes whenever names are removed
+    ranking: LastRanking | None = None
+    fingerprint: str | None = None  # of the assignments that the ranks are for; None until a write-back has finished
+    topics: dict[str, SavedTopic] = field(default_factory=dict)
+    mapping: SavedMapping | None = None
+    precomputed: Precomputed | None = None
+    last_removal: str | None = None  # a token that changes whenever names are removed
+
+    def topic(self, name: str) -> SavedTopic:
+        if name in self.topics:
+            return self.topics[name]
+        saved = ", ".join(self.topics)
+        remedy = f"The saved ones are: {saved}." if saved else "Save one with `folkgraph topic --save NAME`."
+        raise InputError(f"There is no saved topic {name!r}. {remedy}")
 
 
 def first_state(*, keep_case: bool) -> dict[str, Any]:
@@ -80,16 +110,22 @@ def first_state(*, keep_case: bool) -> dict[str, Any]:
     return {"id": "state", "formatVersion": FORMAT_VERSION, "keepCase": keep_case, "birth": uuid4().hex}
 
 
-def count(database: Database) -> Counts:
-    return Counts(**database.read(statement("count"))[0].data())
+def count(database: Database) -> Sizes:
+    return Sizes(**database.read(statement("native/export/count"))[0].data())
+
+
+def index_names(database: Database) -> list[str]:
+    """Of every index, whoever made it."""
+    names: list[str] = database.read(statement("indexes/read_names"))[0]["names"]
+    return names
 
 
 def is_blank(database: Database) -> bool:
     """Whether the database has no node and no index, of ours or of anyone else's."""
-    return not (database.read(statement("count_nodes"))[0][0] or database.read(statement("read_schema_names"))[0][0])
+    return not (database.read(statement("connection/count_nodes"))[0][0] or index_names(database))
 
 
-def read_state(database: Database) -> State | None:
+def read_state(database: Database) -> StoreState | None:
     """None before the first load. Refuses a store of a newer format, and our labels on someone else's nodes."""
     counts = count(database)  # first, since a load beside us creates the state before any other node
     if state := stored_state(database):
@@ -105,72 +141,46 @@ def read_state(database: Database) -> State | None:
     return None
 
 
-def stored_state(database: Database) -> State | None:
+def stored_state(database: Database) -> StoreState | None:
     """As `read_state`, whatever labels the database has. A node that only lists what `--query` wrote is no store."""
-    for record in database.read(statement("read_state")):
+    for record in database.read(statement("state/read_state")):
         _check_version(record["state"])
         if "keepCase" in record["state"]:
             return _parse(record["state"])
     return None
 
 
-def require_own_schema(database: Database) -> None:
-    """Refuse to edit a graph that belongs to an application."""
-    _refuse_mapped(stored_state(database))
+def set_state(transaction: Transaction, **properties: object) -> None:
+    """None removes a property. It locks the node."""
+    transaction.run(statement("state/set_state"), properties=properties, version=FORMAT_VERSION).consume()
 
 
-def _refuse_mapped(state: State | None) -> None:
-    if state and state.mapping:
-        raise DatabaseError(
-            "This database is read through a saved mapping, so its assignments are your application's to change, and "
-            "it was left untouched. Name another database, or remove the mapping and its ranks with `folkgraph clear`."
-        )
+def write_state(database: Database, **properties: object) -> None:
+    database.transact(lambda transaction: set_state(transaction, **properties), write=True)
 
 
-def require_state(database: Database) -> State:
-    state = read_state(database)
-    if state is None or not (state.mapping or count(database).assignments):
-        raise DatabaseError("The database holds no assignments. Add some with `folkgraph load FILE`.")
-    return state
+def create_state(database: Database, *, keep_case: bool) -> StoreState:
+    """Returns that of whoever came first."""
+    return _parse(database.write(statement("state/create_state"), state=first_state(keep_case=keep_case))[0]["state"])
 
 
-def prepare(database: Database, *, keep_case: bool) -> None:
-    """Make the database ready for a load, unless it is someone else's or spells tags the other way."""
-    state = read_state(database)
-    _refuse_mapped(state)
-    if state is None or state.keep_case == keep_case:
-        create_schema(database)
-    if state is None:
-        state = _parse(database.write(statement("create_state"), state=first_state(keep_case=keep_case))[0]["state"])
-    if state.keep_case != keep_case:
-        how, remedy = ("keeps the case of", "with") if state.keep_case else ("lower-cases", "without")
-        raise CaseError(
-            f"This database {how} tags, as its first load decided. "
-            f"Read the data {remedy} --keep-case (in Python, keep_case={state.keep_case})."
-        )
-
-
-def create_schema(database: Database, *, mapped: bool = False) -> None:
+def create_indexes(database: Database, *, records_only: bool = False) -> None:
     """Create only what is missing: even a command that changes nothing would wait for other writers.
 
-    On a `mapped` graph, labels such as User are the application's, and get no constraint.
+    `records_only` leaves alone the labels that an application may have too, such as User.
     """
-    present = database.read(statement("read_schema"))[0]["names"]
-    for command, name in re.findall(r"^(CREATE .*?(folkgraph_\w+).*);$", statement("schema"), re.MULTILINE):
-        if name not in present and (not mapped or name in _OF_OUR_OWN_LABELS):
-            database.write(command)
+    present = database.read(statement("indexes/read_working"))[0]["names"]
+    for index in native_indexes():
+        if index.name not in present and (index.label in _LABELS_OF_RECORDS or not records_only):
+            database.alter(index.command)
 
 
-def set_state(database: Database, **properties: Any) -> None:
-    """None removes a property."""
-    database.write(statement("set_state"), properties=properties, version=FORMAT_VERSION)
-
-
-def forget_mapping(database: Database) -> None:
-    """Remove the node and the constraints that a mapped graph has of ours."""
-    database.write(filled("delete_state"))
-    for name in _OF_OUR_OWN_LABELS:
-        database.write(filled("drop_constraint", constraint_name=name))
+def delete_state(database: Database) -> None:
+    """Undo `create_indexes(records_only=True)` too."""
+    database.write(statement("state/delete_state"))
+    for index in native_indexes():
+        if index.label in _LABELS_OF_RECORDS:
+            database.alter(statement("indexes/drop_constraint", name=index.name))
 
 
 def _check_version(properties: dict[str, Any]) -> None:
@@ -182,7 +192,7 @@ def _check_version(properties: dict[str, Any]) -> None:
         )
 
 
-def _parse(properties: dict[str, Any]) -> State:
+def _parse(properties: dict[str, Any]) -> StoreState:
     _check_version(properties)
     ranking = None
     if "rankedAt" in properties:
@@ -194,12 +204,12 @@ def _parse(properties: dict[str, Any]) -> State:
             partly_overwritten="fingerprint" not in properties,
         )
     topics = [SavedTopic(**json.loads(definition)) for definition in properties.get("topics", [])]
-    return State(
+    return StoreState(
         keep_case=properties["keepCase"],
         ranking=ranking,
         fingerprint=properties.get("fingerprint"),
         topics={topic.name: topic for topic in topics},
-        mapping=Mapping(**json.loads(properties["mapping"])) if "mapping" in properties else None,
+        mapping=SavedMapping(**json.loads(properties["mapping"])) if "mapping" in properties else None,
         precomputed=Precomputed(**json.loads(properties["precomputed"])) if "precomputed" in properties else None,
         last_removal=properties.get("lastRemoval"),
     )

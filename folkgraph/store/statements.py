@@ -1,38 +1,36 @@
-"""The files of `cypher/`."""
+"""The files of `cypher/`, and the one way to fill in what Cypher cannot take as a parameter."""
 
 import re
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
-from folkgraph.settings import Kind, check_topic_name
+from folkgraph.settings import Kind
 
 _PACKAGE = Path(__file__).parents[1]
 # Inside the package in a wheel, and beside it in a checkout.
 CYPHER = _PACKAGE / "cypher" if (_PACKAGE / "cypher").is_dir() else _PACKAGE.parent / "cypher"
 
 
+@cache
+def _code(name: str) -> str:
+    lines = (CYPHER / "store" / f"{name}.cypher").read_text(encoding="utf-8").splitlines()
+    return "\n".join(line for line in lines if not line.startswith("//"))
+
+
+def statement(name: str, kind: Kind | None = None, /, **parts: str) -> str:
+    """A file of `cypher/store`, filled in. A kind's label is the part `label`."""
+    return filled(_code(name), **parts, **({"label": label(kind)} if kind else {}))
+
+
+def filled(text: str, /, **parts: str) -> str:
+    """With each part in the place of its name in capitals. It takes one pass, so a part's own text stays as it is."""
+    return re.sub("|".join(parts).upper(), lambda word: parts[word[0].lower()], text) if parts else text
+
+
 def label(kind: Kind) -> str:
     return kind.capitalize()
-
-
-@cache
-def statement(name: str, kind: Kind | None = None) -> str:
-    """A statement of `cypher/store`. The kind's label replaces `Kind`, since a label parameter would use no index."""
-    text = (CYPHER / "store" / f"{name}.cypher").read_text(encoding="utf-8")
-    return text.replace("Kind", label(kind)) if kind else text
-
-
-def for_topic(text: str, topic: str) -> str:
-    """A statement with the topic's name in its property key, since a key given as a parameter would use no index."""
-    check_topic_name(topic)
-    return text.replace("folkrank_TOPIC", f"folkrank_{topic}")
-
-
-def filled(name: str, **parts: str) -> str:
-    """A statement of `cypher/store/mapped`, with each of its words in capitals replaced by the part of that name."""
-    code = re.sub(r"^//.*\n", "", statement(f"mapped/{name}"), flags=re.MULTILINE)
-    return re.sub(r"\b[A-Z_]+\b", lambda word: parts.get(word[0].lower(), word[0]), code)
 
 
 def quoted(name: str) -> str:
@@ -43,3 +41,19 @@ def quoted(name: str) -> str:
 def any_of(labels: Iterable[str]) -> str:
     """A label expression. The empty string stands for nodes with no label."""
     return "|".join(quoted(label) if label else "!%" for label in labels) or "%&!%"
+
+
+class Index(NamedTuple):
+    """A line of `schema.cypher`."""
+
+    command: str
+    type: str  # CONSTRAINT or RANGE
+    name: str
+    label: str
+    key: str
+
+
+@cache
+def native_indexes() -> list[Index]:
+    line = r"^(CREATE (\w+) .*?(folkgraph_\w+).*?:(\w+)\).*?\.(\w+).*);$"
+    return [Index(*found) for found in re.findall(line, _code("schema"), re.MULTILINE)]

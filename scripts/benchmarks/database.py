@@ -20,10 +20,11 @@ import neo4j
 
 import folkgraph
 from folkgraph.data import write
+from folkgraph.jobs.snapshots import delete_snapshots
 from folkgraph.localdb import Address, ManagedServer
 from folkgraph.settings import TOLERANCE
 from folkgraph.store.database import Database
-from folkgraph.store.state import create_schema
+from folkgraph.store.state import create_indexes
 from scripts.benchmarks import opengds
 from scripts.benchmarks.inputs import chosen
 from scripts.benchmarks.recommending import draw_pairs
@@ -115,7 +116,7 @@ def batched_merge(address: Address, file: Path) -> float:
     """The usual way to load, with our constraints and indexes."""
     start = time.perf_counter()
     with open_driver(address) as driver, file.open(encoding="utf-8-sig", newline="") as lines:
-        create_schema(Database(driver))
+        create_indexes(Database(driver))
         rows = ({key: value for key, value in row.items() if value} for row in csv.DictReader(lines))
         while batch := list(islice(rows, 10_000)):
             driver.execute_query(BATCHED_MERGE, rows=batch)
@@ -147,6 +148,7 @@ def rank_against_gds(address: Address) -> Iterator[Row]:
         for _ in range(1 + RANK_RUNS):
             theirs.append(seconds(lambda: opengds.rank(driver, iterations)))
             their_error = error()
+            delete_snapshots(graph.connection.database)  # so that it exports, as the peer projects
             ours.append(graph.rank())
             our_error = error()
         recommending = list(recommend_against_gds(driver, graph.ranker(times=False), iterations))

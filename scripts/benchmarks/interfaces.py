@@ -15,7 +15,7 @@ from folkgraph.data import write
 from folkgraph.localdb import ManagedServer
 from folkgraph.methods.catalogue import method_called
 from folkgraph.settings import KINDS, home
-from folkgraph.store.library import library
+from folkgraph.store.queries import library
 from scripts.benchmarks.database import open_driver
 from scripts.benchmarks.own_schema import QUERIES
 from scripts.benchmarks.recommending import draw_pairs

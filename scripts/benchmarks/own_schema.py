@@ -13,9 +13,10 @@ import neo4j
 import folkgraph
 from folkgraph.localdb import ManagedServer
 from folkgraph.store.database import Database
-from folkgraph.store.export import export
-from folkgraph.store.mapped_export import export_mapped, mapping_for
-from folkgraph.store.mapping import name_properties
+from folkgraph.store.exports import ALL_DETAILS, NO_DETAILS, Details
+from folkgraph.store.mapped.export import export_mapped
+from folkgraph.store.mapped.query import mapping_for, name_properties
+from folkgraph.store.native.export import export
 from scripts.benchmarks.database import open_driver, temporary
 from scripts.benchmarks.inputs import chosen
 from scripts.benchmarks.timing import duration, median_seconds, print_table
@@ -47,8 +48,8 @@ def main() -> None:
 def measure(driver: neo4j.Driver, data: folkgraph.Folksonomy) -> Iterator[Row]:
     graph = folkgraph.connect(driver=driver)
     graph.load(data)
-    yield from exports(Database(driver), data, "export")
-    yield from exports(Database(driver), data, "export with times and titles", times=True, titles=True)
+    yield from exports(Database(driver), data, "export", NO_DETAILS)
+    yield from exports(Database(driver), data, "export with times and titles", ALL_DETAILS)
     graph.rank(query=QUERIES["a plain query"], property="score")
     yield (
         "`rank --query`, the second time",
@@ -68,17 +69,17 @@ def measure(driver: neo4j.Driver, data: folkgraph.Folksonomy) -> Iterator[Row]:
     )
 
 
-def exports(database: Database, data: folkgraph.Folksonomy, step: str, **parts: bool) -> Iterator[Row]:
-    ours = partial(export, database, keep_case=False, **parts)
+def exports(database: Database, data: folkgraph.Folksonomy, step: str, details: Details) -> Iterator[Row]:
+    ours = partial(export, database, details, keep_case=False)
     ours()
     baseline = median_seconds(ours)
-    yield f"{step}, our schema", duration(baseline), ""
+    yield f"{step}, native", duration(baseline), ""
     for name, query in QUERIES.items():
-        mapped = partial(export_mapped, database, mapping_for(database, query, "score", name_properties(None)), **parts)
+        mapped = partial(export_mapped, database, mapping_for(database, query, "score", name_properties(None)), details)
         if mapped().data.fingerprint() != data.fingerprint():
             raise SystemExit(f"The export through {name} differs from the data.")
         taken = median_seconds(mapped)
-        yield f"{step}, {name}", duration(taken), f"{taken / baseline:.2f} times ours"
+        yield f"{step}, {name}", duration(taken), f"{taken / baseline:.2f} times native"
 
 
 if __name__ == "__main__":

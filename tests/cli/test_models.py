@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 import folkgraph
 from folkgraph.cli.app import app
 from folkgraph.data import write
-from folkgraph.jobs.following import GraphSource
+from folkgraph.graph import GraphSource
 from tests.cli.running import run, run_json
 from tests.methods.habits import drifting_rows, from_rows
 from tests.store.stores import cypher, driver  # noqa: F401

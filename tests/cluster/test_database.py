@@ -19,7 +19,7 @@ def scores(document):
 
 
 def test_workers_export_and_rank_what_one_process_would(client, graph, driver, monkeypatch):  # noqa: F811
-    monkeypatch.setattr("folkgraph.store.export._ROWS_PER_SLICE", 50)
+    monkeypatch.setattr("folkgraph.store.native.export._ROWS_PER_SLICE", 50)
     cluster = "--cluster", client.scheduler.address
     graph.load(DATA)
     driver.execute_query("CREATE (:Tag {name: 'orphan', rank: 1.0})")

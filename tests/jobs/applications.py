@@ -1,4 +1,4 @@
-"""An application with a schema of its own, as the tests of mappings need one."""
+"""An application and its schema, as the tests of mappings need one."""
 
 QUERY = """
 // Who labelled what.

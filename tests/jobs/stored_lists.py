@@ -3,7 +3,7 @@
 import numpy as np
 
 import folkgraph
-from folkgraph.store.library import library
+from folkgraph.store.queries import library
 
 LISTS = "MATCH (n) WHERE n.suggestedTags IS NOT NULL RETURN n.name, n.suggestedTags, n.suggestedScores ORDER BY n.name"
 

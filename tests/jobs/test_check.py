@@ -1,6 +1,3 @@
-import pytest
-
-from folkgraph.methods.merges.proposals import similar_tags
 from tests.folksonomies import folksonomy
 from tests.store.stores import add_post, stored_triples
 
@@ -76,27 +73,3 @@ def test_what_is_ambiguous_or_not_ours_is_left(graph, cypher):
         "names": 1,
     }
     assert cypher(contents) == before
-
-
-@pytest.mark.parametrize("entries_at_once", [7, 10**6])
-def test_similar_tags_by_spelling_and_by_use(monkeypatch, entries_at_once):
-    monkeypatch.setattr("folkgraph.methods.merges.proposals._ENTRIES_AT_ONCE", entries_at_once)
-
-    def uses(tag, count, resources=None):
-        return [(f"{tag}-{i}", tag, f"{resources or tag}-{i}") for i in range(count)]
-
-    counts = {"sci-fi": 5, "sci fi": 2, "café": 2, "cafe": 1, "comedy": 4, "comedies": 1, "thriller": 9, "thirller": 1}
-    distinct = dict.fromkeys(["money", "honey", "c", "c++", "c#", "1.0", "10", "!", "?"], 3)
-    triples = [row for tag, n in (counts | distinct | {"python2": 1, "python3": 9}).items() for row in uses(tag, n)]
-    triples += uses("film", 4, "cinema") + uses("movie", 5, "cinema")
-    triples += [(user, "pepper", resource) for user, _, resource in uses("salt", 5)] + uses("salt", 5)
-    data = folksonomy(triples)
-    assert {(pair.tag, pair.into): pair.reason for pair in similar_tags(data, 20)} == {
-        ("sci fi", "sci-fi"): "spelling",
-        ("cafe", "café"): "spelling",
-        ("comedies", "comedy"): "plural",
-        ("thirller", "thriller"): "typo",
-        ("film", "movie"): "usage",
-    }
-    assert [pair.tag for pair in similar_tags(data, 20, data.find("tag", "movie"))] == ["film"]
-    assert similar_tags(folksonomy(CLEAN), 20) == []

@@ -9,10 +9,10 @@ from neo4j.exceptions import Neo4jError
 import folkgraph
 from folkgraph.data import limits, normalise
 from folkgraph.errors import DatabaseError, InputError, UnknownNameError
-from folkgraph.store import selections
+from folkgraph.store.native import removal
 from folkgraph.store.statements import CYPHER, statement
 from tests.folksonomies import folksonomy, lopsided
-from tests.store.stores import AWKWARD, Interrupted, interrupt_at, stored_triples
+from tests.store.stores import AWKWARD, Interrupted, interrupt_at, path_of, stored_triples
 from tests.store.test_export import operators
 
 ADD_POST = (CYPHER / "applications" / "add_post.cypher").read_text()
@@ -25,8 +25,8 @@ def everything(cypher):
 
 @pytest.fixture
 def small_heap(monkeypatch):
-    monkeypatch.setattr(selections, "BATCH_SIZE", 10)
-    monkeypatch.setattr(selections, "atomic_limit", lambda database: 10)
+    monkeypatch.setattr(removal, "BATCH_SIZE", 10)
+    monkeypatch.setattr(removal, "atomic_limit", lambda database: 10)
 
 
 def test_add_normalises_keeps_the_earliest_time_and_replaces(graph, cypher):
@@ -321,7 +321,7 @@ def test_the_statements_of_a_small_edit_scan_nothing(graph, driver):
     driver.execute_query("CALL db.prepareForReplanning()")
     names = "select_user select_tag select_resource select_post select_merged find_posts find_aliases read_post "
     names += "lock_nodes delete_assignments delete_empty_posts delete_orphans move_assignments read_assignments_of"
-    for name, query in [*((name, statement(name)) for name in names.split()), ("add_post", ADD_POST)]:
+    for name, query in [*((name, statement(path_of(name))) for name in names.split()), ("add_post", ADD_POST)]:
         used = operators(driver.execute_query(f"EXPLAIN {query}").summary.plan)
         assert (name, [operator for operator in used if "Scan" in operator]) == (name, [])
 

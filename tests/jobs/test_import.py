@@ -40,9 +40,9 @@ def test_the_importer_makes_the_store_that_bolt_makes(graph, monkeypatch, isolat
 def test_a_running_server_is_replaced_only_while_blank_and_other_clients_go_on():
     with folkgraph.connect() as local, folkgraph.connect() as other:
         assert local.status().assignments == other.status().assignments == 0
-        local._database.write("CREATE (:Theirs)")
-        assert not local._source.try_import(folksonomy(lopsided()))
-        assert local.query(statement("count_nodes")) == [{"count": 1}]
-        local._database.write("MATCH (n:Theirs) DELETE n")
+        local.connection.database.write("CREATE (:Theirs)")
+        assert not local.connection.managed.try_import(folksonomy(lopsided()))
+        assert local.query(statement("connection/count_nodes")) == [{"count": 1}]
+        local.connection.database.write("MATCH (n:Theirs) DELETE n")
         assert local.load(folksonomy(lopsided())).imported
         assert other.rank().assignments == len(set(lopsided()))

@@ -3,7 +3,7 @@ import pytest
 import folkgraph
 from folkgraph.errors import DatabaseError
 from folkgraph.jobs import precompute as job
-from folkgraph.store.library import library
+from folkgraph.store.queries import library
 from tests.cli.running import run, run_json
 from tests.folksonomies import folksonomy, lopsided
 from tests.jobs.stored_lists import LISTS, overlap

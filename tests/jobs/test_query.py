@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from folkgraph.errors import FolkGraphError, InputError
-from folkgraph.store.library import library
+from folkgraph.store.queries import library
 from tests.folksonomies import folksonomy, lopsided
 from tests.oracle import Oracle
 

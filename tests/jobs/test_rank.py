@@ -6,7 +6,7 @@ import pytest
 
 import folkgraph
 from folkgraph.errors import DatabaseError, InputError
-from folkgraph.store import ranks
+from folkgraph.store import scores
 from tests.folksonomies import SHAPES, folksonomy, lopsided
 from tests.oracle import Oracle, distance
 from tests.store.stores import Interrupted, add_post, interrupt_at, l1, stored_ranks
@@ -66,7 +66,7 @@ def test_an_unfinished_write_back_is_stale(loaded):
 
 
 def test_two_rankings_at_once_leave_one_whole(loaded, cypher, monkeypatch):
-    monkeypatch.setattr(ranks, "BATCH_SIZE", 3)
+    monkeypatch.setattr(scores, "BATCH_SIZE", 3)
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(lambda damping: loaded.rank(damping=damping), [0.2, 0.9]))
     status = loaded.status()
@@ -76,7 +76,7 @@ def test_two_rankings_at_once_leave_one_whole(loaded, cypher, monkeypatch):
 
 
 def test_a_run_that_was_taken_over_stops_writing(loaded, cypher, monkeypatch):
-    monkeypatch.setattr(ranks, "BATCH_SIZE", 1)
+    monkeypatch.setattr(scores, "BATCH_SIZE", 1)
 
     def take_over(label, done, total):
         if label == "Writing ranks" and done == 1:

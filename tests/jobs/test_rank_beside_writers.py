@@ -5,7 +5,8 @@ from contextlib import contextmanager
 import pytest
 
 import folkgraph
-from folkgraph.store import export, mapped_ranks, ranks
+from folkgraph.store import scores
+from folkgraph.store.native import export
 from tests.folksonomies import folksonomy, lopsided
 from tests.jobs.applications import MAPPING, QUERY, add_bookmarks, values_of
 from tests.oracle import Oracle
@@ -42,8 +43,7 @@ def application(add, cypher):
 @pytest.mark.parametrize("mapped", [False, True])
 def test_rank_beside_an_application_that_adds_and_deletes_posts(graph, cypher, monkeypatch, mapped):
     monkeypatch.setattr(export, "_ROWS_PER_SLICE", 100)
-    for module in (ranks, mapped_ranks):
-        monkeypatch.setattr(module, "BATCH_SIZE", 20)
+    monkeypatch.setattr(scores, "BATCH_SIZE", 20)
     if mapped:
         add_bookmarks(cypher, TRIPLES)
         graph.rank(**MAPPING)
@@ -78,7 +78,7 @@ def test_no_rank_lands_on_a_node_that_could_take_a_deleted_nodes_id(graph, cyphe
 
 
 def test_two_rankings_of_a_mapped_graph_at_once_leave_one_whole(graph, cypher, monkeypatch):
-    monkeypatch.setattr(mapped_ranks, "BATCH_SIZE", 10)
+    monkeypatch.setattr(scores, "BATCH_SIZE", 10)
     add_bookmarks(cypher, TRIPLES)
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(lambda damping: graph.rank(damping=damping, **MAPPING), [0.2, 0.9]))

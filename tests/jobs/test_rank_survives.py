@@ -17,7 +17,7 @@ import folkgraph
 from folkgraph.errors import DatabaseError
 from folkgraph.jobs import precompute
 from folkgraph.localdb import ManagedServer, config
-from folkgraph.store import ranks
+from folkgraph.store import scores
 from tests import servers
 from tests.folksonomies import folksonomy, lopsided
 from tests.jobs.stored_lists import LISTS
@@ -28,8 +28,8 @@ BATCH = 8
 BOTH_JOBS = f"""
 import os, sys, threading, folkgraph
 from folkgraph.jobs import precompute
-from folkgraph.store import ranks
-precompute.BATCH_SIZE = ranks.BATCH_SIZE = {BATCH}
+from folkgraph.store import scores
+precompute.BATCH_SIZE = scores.BATCH_SIZE = {BATCH}
 meeting = threading.Barrier(2, lambda: print(flush=True))
 def progress(label, done, total):
     if (label, done) in (("Writing ranks", int(sys.argv[1])), ("Storing suggestions", {BATCH} * int(sys.argv[1]))):
@@ -86,7 +86,7 @@ def contents(address):
 
 @pytest.mark.parametrize("victim", ["client", "server"])
 def test_kill_9_in_rank_and_precompute(own_server, address, monkeypatch, victim):
-    for module in (ranks, precompute):
+    for module in (scores, precompute):
         monkeypatch.setattr(module, "BATCH_SIZE", BATCH)
     with folkgraph.connect() as graph:
         graph.precompute(k=5)

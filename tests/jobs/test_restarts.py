@@ -8,11 +8,12 @@ import pytest
 
 import folkgraph
 from folkgraph.errors import DatabaseError
+from folkgraph.graph import GraphSource
 from folkgraph.jobs import backups
-from folkgraph.jobs.following import GraphSource
 from folkgraph.jobs.managed import Managed
 from folkgraph.progress import silent
-from folkgraph.store import failures, load
+from folkgraph.store import failures
+from folkgraph.store.native import load
 from tests.folksonomies import folksonomy, lopsided
 from tests.jobs.test_watch import Looks
 

@@ -1,8 +1,18 @@
+import subprocess
+import sys
+
 import pytest
 
 import folkgraph
+from folkgraph.data import write
 from folkgraph.settings import home
+from folkgraph.store.mapped.schema import MappedSchema
+from folkgraph.store.native.schema import NativeSchema
+from tests.cli.running import run
 from tests.folksonomies import folksonomy, lopsided
+from tests.jobs.applications import MAPPING, QUERY, add_bookmarks
+from tests.oracle import Oracle
+from tests.store.stores import l1, stored_ranks
 
 ROWS = lopsided()
 DATA = folksonomy(ROWS, times=range(10**9, 10**9 + len(ROWS)), titles=[f"É {r}" if "1" in r else "" for *_, r in ROWS])
@@ -73,3 +83,72 @@ def test_an_export_that_a_removal_overtakes_is_not_saved(ranker_and_exported):
     with folkgraph.connect() as other, folkgraph.connect(progress=remove_at_the_end) as graph:
         assert graph.ranker().data == DATA
     assert list(home().glob("snapshots/*")) == []
+
+
+@pytest.fixture
+def exports(monkeypatch):
+    """A list with an entry for each export."""
+    made = []
+    for schema in (NativeSchema, MappedSchema):
+        monkeypatch.setattr(schema, "export", lambda *given, usual=schema.export: made.append(1) or usual(*given))
+    return made
+
+
+def test_a_load_and_the_commands_after_it_export_once(graph, exports, tmp_path, cypher):
+    write(DATA, file := tmp_path / "tags.csv")
+    run("load", file)
+    for command in (["recommend", "--user", "u2"], ["rank", "--damping", 0.5], ["rank", "--damping", 0.5], ["status"]):
+        run(*command)
+    assert l1(stored_ranks(cypher), Oracle(ROWS, 0.5).rank()) <= 1e-6
+    graph.precompute()
+    graph.precompute()
+    assert graph.ranker().data == DATA
+    assert len(exports) == 1
+    assert not cypher("MATCH (mark:FolkGraphLock) RETURN mark")
+
+
+def test_refreshing_topics_and_a_mapped_graph_keeps_the_snapshot(graph, exports, cypher):
+    add_bookmarks(cypher, ROWS)
+    graph.rank(**MAPPING)
+    graph.save_topic("mine", tags=["t1"])
+    graph.ranker()
+    exports.clear()
+    graph.rank(damping=0.5)
+    graph.ranker()
+    assert not exports
+
+
+def test_a_query_that_reads_the_ranks_is_exported_after_each_ranking(graph, cypher):
+    add_bookmarks(cypher, ROWS)
+    graph.rank(**MAPPING | {"query": QUERY.replace("RETURN", "WHERE coalesce(k.score, 0) < 0.9 RETURN")})
+    graph.ranker()
+    graph.rank()
+    steps = set()
+    with folkgraph.connect(progress=lambda label, *_: steps.add(label)) as other:
+        other.ranker()
+    assert "Running the query" in steps
+
+
+def test_a_write_beside_a_job_is_not_taken_for_one_of_its_own(graph, cypher):
+    graph.load(DATA)
+    graph.rank()  # the next one then writes the values that are there, and Neo4j counts no such commit
+    for job, step in (("rank", "Solving"), ("rank", "Writing ranks"), ("precompute", "Storing suggestions")):
+
+        def retitle(label, done, total, step=step):
+            if label == step:
+                cypher("MATCH (resource:Resource {name: 'r1'}) SET resource.title = $step", step=step)
+
+        graph.ranker()
+        with folkgraph.connect(progress=retitle) as other:
+            getattr(other, job)()
+        assert graph.ranker().vocabulary.titles_of(["r1"]) == {"r1": step}
+
+
+def test_top_and_status_do_not_import_the_compiler(graph):
+    graph.load(DATA)
+    graph.rank()
+    code = (
+        "import sys, folkgraph; g = folkgraph.connect(); g.top('resource'); g.status(); g.close(); print(*sys.modules)"
+    )
+    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert "neo4j" in modules and "numba" not in modules

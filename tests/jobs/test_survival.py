@@ -17,7 +17,7 @@ import folkgraph
 from folkgraph.errors import DatabaseError
 from folkgraph.jobs import managed
 from folkgraph.localdb import ManagedServer, processes
-from folkgraph.store import load, selections
+from folkgraph.store.native import load, removal
 from tests import servers
 from tests.cli.running import run, run_json
 from tests.folksonomies import folksonomy
@@ -29,7 +29,7 @@ MERGED = sorted({(user, "t3" if tag in ("t1", "t2") else tag, resource) for user
 # For each job: the store before and after, and the step whose reports time the kill.
 JOBS = {"load": ([], LOADED, "Writing posts"), "merge": (LOADED, MERGED, "Merging tags")}
 CLIENT = """import sys; from tests.jobs.test_survival import *
-load.BATCH_SIZE, selections.BATCH_SIZE, selections.atomic_limit = 100, 30, lambda database: 30
+load.BATCH_SIZE, removal.BATCH_SIZE, removal.atomic_limit = 100, 30, lambda database: 30
 work(sys.argv[1], lambda label, done, total: print(label, flush=True))"""
 
 
@@ -113,8 +113,8 @@ def test_a_killed_server_loses_no_acknowledged_post(own, monkeypatch, job):
     if before:
         work("load")
     monkeypatch.setattr(load, "BATCH_SIZE", 100)
-    monkeypatch.setattr(selections, "BATCH_SIZE", 30)
-    monkeypatch.setattr(selections, "atomic_limit", lambda database: 30)
+    monkeypatch.setattr(removal, "BATCH_SIZE", 30)
+    monkeypatch.setattr(removal, "atomic_limit", lambda database: 30)
     draw, process, acknowledged = random.Random(job), psutil.Process(own.status().pid), []
     moment, kill = draw.randrange(1, 8), threading.Timer(draw.uniform(0, 0.02), process.kill)
 
@@ -144,7 +144,7 @@ def test_a_killed_server_loses_no_acknowledged_post(own, monkeypatch, job):
     stored = [row for row in stored if row[0] != "live"]
     assert stored not in (before, after)
     assert_whole_posts(stored, job)
-    monkeypatch.setattr(selections, "BATCH_SIZE", 5000)
+    monkeypatch.setattr(removal, "BATCH_SIZE", 5000)
     assert_finishes(job, cypher_of(own), live)
 
 

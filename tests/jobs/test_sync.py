@@ -3,7 +3,8 @@ import pytest
 
 import folkgraph
 from folkgraph.errors import InputError
-from folkgraph.store import selections, syncing
+from folkgraph.store.native import removal, sync
+from tests.cli.running import run
 from tests.folksonomies import folksonomy, lopsided
 from tests.store.stores import Interrupted, awkward_data, interrupt_at, stored_triples
 
@@ -13,12 +14,12 @@ NEW = sorted({row for row in lopsided(2) if row[0] != "u2"})
 
 @pytest.fixture(autouse=True)
 def _small_batches(monkeypatch):
-    monkeypatch.setattr(selections, "BATCH_SIZE", 60)
+    monkeypatch.setattr(removal, "BATCH_SIZE", 60)
 
 
 @pytest.mark.parametrize(("mode", "by_user_below"), [("sync", 0), ("sync", 100), ("replace", 100)])
 def test_a_sync_writes_the_difference_that_its_dry_run_shows(graph, store, cypher, monkeypatch, mode, by_user_below):
-    monkeypatch.setattr(syncing, "_BY_USER_BELOW", by_user_below)
+    monkeypatch.setattr(sync, "_BY_USER_BELOW", by_user_below)
     graph.load(folksonomy(OLD))
     cypher("MATCH ()-[a:TAGGED]->() SET a.old = true")
     users = {user for user, _, _ in NEW}
@@ -44,7 +45,7 @@ def test_a_sync_writes_the_difference_that_its_dry_run_shows(graph, store, cyphe
 
 @pytest.mark.parametrize("by_user_below", [0, 100])
 def test_a_sync_takes_the_files_times_and_follows_aliases(graph, store, monkeypatch, by_user_below):
-    monkeypatch.setattr(syncing, "_BY_USER_BELOW", by_user_below)
+    monkeypatch.setattr(sync, "_BY_USER_BELOW", by_user_below)
     data = awkward_data()
     rows = [(data.users[u], "old", data.resources[r]) for u, r in zip(data.user_ids, data.resource_ids, strict=True)]
     graph.load(folksonomy([*rows, ("007", "007", "007")], times=["1900-01-01"] * (len(rows) + 1)))
@@ -86,3 +87,21 @@ def test_an_empty_or_much_smaller_file_needs_force(graph, store, cypher):
     assert stored_triples(cypher) == OLD[::3]
     graph.load(empty, replace=True, force=True)
     assert cypher("MATCH (n) RETURN labels(n)") == [(["FolkGraph"],)]
+
+
+@pytest.mark.parametrize("by_user_below", [0, 99])
+def test_a_user_whose_every_row_is_private_or_untagged_loses_their_posts(
+    graph, cypher, tmp_path, monkeypatch, by_user_below
+):
+    monkeypatch.setattr(sync, "_BY_USER_BELOW", by_user_below)
+    stays, file = [("dee", "web", "page")], tmp_path / "tags.csv"
+    graph.load(folksonomy([("ann", "a", "one"), ("ann", "b", "one"), ("bob", "a", "two"), ("cy", "a", "two"), *stays]))
+    file.write_text("user,tag,resource,private\nann,a,one,no\nann,b,one,no\nbob,a,two,yes\ncy,,two,no\n")
+    run("load", file, "--sync", "--no-rank")
+    assert stored_triples(cypher) == [("ann", "a", "one"), ("ann", "b", "one"), *stays]
+
+    file.write_text("user,tag,resource,private\nann,a,one,yes\n")
+    with pytest.raises(InputError, match="would remove 2 of the 2"):
+        graph.load(folkgraph.read(file, allow_empty=True), sync=True)
+    run("load", file, "--sync", "--yes")
+    assert stored_triples(cypher) == stays

@@ -1,7 +1,7 @@
 import pytest
 
 from folkgraph.errors import InputError
-from folkgraph.store.library import library
+from folkgraph.store.queries import library
 from tests.folksonomies import folksonomy, lopsided
 from tests.oracle import KINDS, Oracle
 

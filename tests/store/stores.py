@@ -5,7 +5,11 @@ import numpy as np
 import pytest
 
 import folkgraph
+from folkgraph.progress import silent
 from folkgraph.store.database import Database
+from folkgraph.store.native import load as loading
+from folkgraph.store.schemas import prepare
+from folkgraph.store.statements import CYPHER
 from tests.folksonomies import folksonomy, lopsided
 
 AWKWARD = [
@@ -52,12 +56,24 @@ def cypher(driver):
     return lambda query, **parameters: [tuple(row) for row in driver.execute_query(query, parameters).records]
 
 
+def load(store, data, progress=silent):
+    prepare(store, keep_case=data.keep_case)
+    return loading.load(store, data, progress)
+
+
+def path_of(name):
+    """That of a native statement, as `statement` takes it."""
+    (path,) = CYPHER.glob(f"store/native/*/{name}.cypher")
+    return f"native/{path.parent.name}/{name}"
+
+
 def awkward_data():
-    """Names that could break a statement or a file, with times before and after 1970, and some titles."""
+    """Names that could break a statement or a file, with times before and after 1970, and some titles and texts."""
     times = ["1956-02-03T04:05:06.789012Z", None, "2021-01-01T00:00:00Z"] * len(AWKWARD)
     titles = [title for name in AWKWARD for title in (name, None)]
+    texts = [text for name in AWKWARD for text in (name, None, None)]
     triples = [(name, name, name) for name in AWKWARD] + [("a", "t", "b:c"), ("a:b", "t", "c")]
-    return folksonomy(triples, times=times[: len(triples)], titles=titles[: len(triples)])
+    return folksonomy(triples, times=times[: len(triples)], titles=titles[: len(triples)], texts=texts[: len(triples)])
 
 
 def many_triples(rows, seed=0):

@@ -3,15 +3,14 @@ import time
 
 import pytest
 
-from folkgraph.store import export as exporting
-from folkgraph.store.export import export
+from folkgraph.store.exports import ALL_DETAILS
 from folkgraph.store.failures import TooLargeError
-from folkgraph.store.fingerprint import moment
-from folkgraph.store.load import load
+from folkgraph.store.native import export as exporting
+from folkgraph.store.native.export import export
 from folkgraph.store.state import count
 from folkgraph.store.statements import statement
 from tests.folksonomies import folksonomy, lopsided
-from tests.store.stores import add_post
+from tests.store.stores import add_post, load, path_of
 
 
 def triples_of(data):
@@ -48,7 +47,7 @@ def test_nodes_and_values_of_other_shapes_are_passed_over(store, cypher):
     cypher("MATCH (p:Post) WITH p LIMIT 1 CREATE (p)-[:TAGGED]->(:Other {name: 'x'}), (p)-[:TAGGED]->(:Tag {name: 7})")
     cypher("CREATE (:Tag), (:Tag {name: 'orphan'}), (:Post {key: 'empty'})")
     cypher("MATCH ()-[a:TAGGED]->(), (r:Resource {name: 'r1'}) SET a.at = 'yesterday', r.title = 7")
-    assert export(store, keep_case=False, times=True, titles=True).data == data
+    assert export(store, ALL_DETAILS, keep_case=False).data == data
 
 
 def test_an_export_beside_a_writer_misses_nothing_and_invents_nothing(store, cypher, monkeypatch):
@@ -97,14 +96,14 @@ def test_an_open_read_transaction_keeps_ids_from_reuse(store, cypher):
 
 def test_the_moment_moves_only_with_a_commit(store, cypher):
     load(store, folksonomy(lopsided()))
-    before = moment(store)
+    before = store.position().moment
     assert before is not None
     export(store, keep_case=False)
     with store.lock("rank"):
         pass
-    assert moment(store) == before
+    assert store.position().moment == before
     cypher("CREATE (:Unrelated)")
-    assert moment(store) != before
+    assert store.position().moment != before
 
 
 def test_the_fingerprint_is_of_the_set_of_assignments():
@@ -123,8 +122,8 @@ def operators(plan):
 def test_statements_for_a_slice_scan_nothing(store, driver, triples):
     load(store, folksonomy(triples))
     driver.execute_query("CALL db.prepareForReplanning()")
-    by_id = ["read_assignments", "read_timed_assignments", "read_names", "read_titles", "write_ranks"]
-    for name in [*by_id, "create_posts", "merge_posts", "merge_names", "write_titles", "read_top"]:
-        used = operators(driver.execute_query("EXPLAIN " + statement(name, "tag")).summary.plan)
+    by_id = ["read_assignments", "read_timed_assignments", "read_names", "read_descriptions", "write_ranks"]
+    for name in [*by_id, "create_posts", "merge_posts", "merge_names", "write_descriptions", "read_top"]:
+        used = operators(driver.execute_query("EXPLAIN " + statement(path_of(name), "tag", key="rank")).summary.plan)
         assert {operator for operator in used if "Scan" in operator} <= ({"NodeIndexScan"} if "top" in name else set())
         assert name not in by_id or "NodeByIdSeek" in used

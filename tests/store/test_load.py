@@ -7,19 +7,19 @@ from hypothesis import given
 
 from folkgraph.errors import DatabaseError, InputError
 from folkgraph.settings import KINDS
-from folkgraph.store import load as loading
-from folkgraph.store.difference import compare
-from folkgraph.store.export import export
-from folkgraph.store.load import load
-from folkgraph.store.posts import batches
+from folkgraph.store.exports import ALL_DETAILS
+from folkgraph.store.native import load as loading
+from folkgraph.store.native.difference import compare
+from folkgraph.store.native.export import export
+from folkgraph.store.native.posts import batches
 from folkgraph.store.state import count, is_blank
 from tests import folksonomies
 from tests.folksonomies import folksonomy, lopsided
-from tests.store.stores import Interrupted, awkward_data, interrupt_at, many_triples, stored_triples
+from tests.store.stores import Interrupted, awkward_data, interrupt_at, load, many_triples, stored_triples
 
 
 def exported(store):
-    return export(store, keep_case=False, times=True, titles=True).data
+    return export(store, ALL_DETAILS, keep_case=False).data
 
 
 @pytest.mark.parametrize("statement", ["create", "merge"])

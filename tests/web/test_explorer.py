@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from folkgraph.data.vocabulary import Vocabulary
-from folkgraph.jobs.following import GraphSource
+from folkgraph.graph import GraphSource
 from tests.web.serving import MARKUP, READ_TOKEN, TOKEN, MemorySource, get, names, sample, serving
 
 QUIET = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from folkgraph.jobs.following import GraphSource
+from folkgraph.graph import GraphSource
 from tests.web.serving import TOKEN, sample, serving
 
 # Made-up names are unknown, so the second run fixes some, to see the answers that succeed.

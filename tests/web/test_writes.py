@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 from types import SimpleNamespace
 
 import folkgraph
-from folkgraph.jobs.following import GraphSource
+from folkgraph.graph import GraphSource
 from folkgraph.jobs.live import Live
 from folkgraph.jobs.patches import Patch, patched
 from folkgraph.localdb import ManagedServer

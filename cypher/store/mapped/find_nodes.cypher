@@ -1,4 +1,4 @@
-// The nodes with one of the LABELS whose property KEY is among $names, each with its property $title. Reads only.
-MATCH (node:LABELS)
+// The nodes with the LABEL whose property KEY is among $names, each with its property $title. Reads only.
+MATCH (node:LABEL)
 WHERE node.KEY IN $names
 RETURN id(node) AS id, toString(node.KEY) AS name, toStringOrNull(node[$title]) AS title

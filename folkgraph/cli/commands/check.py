@@ -10,7 +10,7 @@ from folkgraph.cli.options import AsJson
 from folkgraph.cli.output import print_json, visible
 
 if TYPE_CHECKING:
-    from folkgraph.jobs.upkeep import Problem
+    from folkgraph.jobs.reports import Problem
 
 
 def check(

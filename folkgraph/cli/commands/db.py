@@ -16,7 +16,7 @@ from folkgraph.cli.output import counted
 if TYPE_CHECKING:
     from folkgraph.jobs.managed import Managed
     from folkgraph.localdb import ManagedServer, ServerStatus
-    from folkgraph.store.state import Counts
+    from folkgraph.store.state import Sizes
 
 app = typer.Typer(help="Manage the Neo4j that folkgraph runs when NEO4J_URI is unset.", no_args_is_help=True)
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
@@ -114,7 +114,7 @@ def _managed() -> Iterator["Managed"]:
         yield managed
 
 
-def _show_dump(done: str, way: str, file: Path, counts: "Counts | None", as_json: bool) -> None:
+def _show_dump(done: str, way: str, file: Path, counts: "Sizes | None", as_json: bool) -> None:
     from folkgraph.cli.output import print_json, visible
 
     if as_json:

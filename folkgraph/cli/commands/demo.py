@@ -1,5 +1,6 @@
 """`folkgraph demo`."""
 
+import os
 import signal
 import sys
 from collections.abc import Iterator
@@ -25,12 +26,11 @@ ORDER BY rank DESC LIMIT 5"""
 
 def demo(as_json: AsJson = False) -> None:
     """Rank a small example in a database of its own."""
-    from folkgraph.data import read
     from folkgraph.methods.folkrank import FolkRank
     from folkgraph.questions.documents import rankings_document
 
     with _own_database() as graph:
-        graph.load(read(EXAMPLE))
+        graph.load(EXAMPLE)
         report = graph.rank()
         overall = {kind: graph.top(kind, 5) for kind in KINDS}
         ranking = FolkRank(graph.export()).topic(tags=[SEED])
@@ -44,11 +44,21 @@ def demo(as_json: AsJson = False) -> None:
         f"A made-up bookmarking site: {report.users} users gave {report.tags} tags to {report.resources} pages, "
         f"in {report.assignments} assignments.\n\nThe global ranking is all programming:\n"
     )
-    print_rankings(rankings_document({"tag": overall["tag"], "resource": overall["resource"]}))
+    print_rankings(
+        {
+            **rankings_document({"tag": overall["tag"], "resource": overall["resource"]}),
+            "error_bound": report.error_bound,
+        }
+    )
     print(f'\nFolkRank for the tag "{SEED}" finds the bakers that it hides:\n')
     print_table(["tag", "score", "global place"], [(*scored, place[scored.name]) for scored in topic["tag"]])
     print()
-    print_rankings(rankings_document({"resource": topic["resource"], "user": topic["user"]}))
+    print_rankings(
+        {
+            **rankings_document({"resource": topic["resource"], "user": topic["user"]}),
+            "error_bound": ranking.error_bound,
+        }
+    )
     print(f"\nThe ranks are stored in Neo4j, where plain Cypher reads them:\n\n{QUERY}\n")
     print_table(list(rows[0]), [list(row.values()) for row in rows])
     print("\nThe demo's database is gone again. For your own data, run `folkgraph load FILE`.")
@@ -64,10 +74,12 @@ def _own_database() -> Iterator["Graph"]:
     # The server outlives this process unless it is stopped, so being told to end must unwind too.
     handler = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     with tempfile.TemporaryDirectory(prefix="folkgraph-demo-") as home, progress_bars() as progress:
-        managed = Managed(Path(home), progress)
+        managed, usual_home = Managed(Path(home), progress), os.environ.get("FOLKGRAPH_HOME", "")
+        os.environ["FOLKGRAPH_HOME"] = home  # so that its snapshot goes with it
         try:
             with Graph(managed, progress) as graph:
                 yield graph
         finally:
+            os.environ["FOLKGRAPH_HOME"] = usual_home
             managed.server.stop()
             signal.signal(signal.SIGTERM, handler)

@@ -11,7 +11,7 @@ from folkgraph.cli.options import AsJson
 from folkgraph.cli.output import counted, note, print_json, visible
 
 if TYPE_CHECKING:
-    from folkgraph.jobs.edit_reports import RemovalReport
+    from folkgraph.jobs.reports import RemovalReport
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Only say how much it would change.")]
 
@@ -21,13 +21,16 @@ def add(
     resource: Annotated[str, typer.Option(metavar="NAME", help="What it is about.")],
     tags: Annotated[list[str], typer.Option("--tag", metavar="NAME", help="A tag. Repeat it for more.")],
     title: Annotated[str | None, typer.Option(metavar="TEXT", help="The resource's title.")] = None,
+    text: Annotated[
+        str | None, typer.Option("--text", metavar="TEXT", help="The resource's description or body.")
+    ] = None,
     at: Annotated[str | None, typer.Option(metavar="TIME", help="When it was tagged, if not now.")] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Remove the post's other tags.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Add tags to a post, or replace its tags. It does not rank."""
     with connected() as graph:
-        post = graph.add(user, resource, tags, title=title, at=at, replace=replace)
+        post = graph.add(user, resource, tags, title=title, text=text, at=at, replace=replace)
     if as_json:
         print_json({**asdict(post), "at": post.at.isoformat()})
         return

@@ -16,8 +16,7 @@ from folkgraph.errors import EmptyFileError
 if TYPE_CHECKING:
     from folkgraph.data import Folksonomy, ReadReport
     from folkgraph.graph import Graph
-    from folkgraph.jobs.edit_reports import LoadReport
-    from folkgraph.jobs.reports import RankReport
+    from folkgraph.jobs.reports import LoadReport, RankReport
 
 
 @with_reading_options
@@ -45,7 +44,7 @@ def load(
     if sync and replace:
         raise typer.BadParameter("Give either --sync, for the files' users, or --replace, for the whole store.")
     # Once, since a pipe gives its rows once, and before anything starts or changes. The store may keep the case.
-    as_written = _read(reading, files, may_be_empty=(sync or replace) and (yes or dry_run))
+    as_written = _read(reading, files, may_be_empty=(sync or replace) and (yes or dry_run), sync=sync or replace)
     data = as_written if reading.keep_case else as_written.lower_cased()
     if dry_run and not (sync or replace):
         _show_preview(data.report, None, as_json)
@@ -72,11 +71,11 @@ def load(
             print(describe_ranking(ranked))
 
 
-def _read(reading: Reading, files: list[Path], *, may_be_empty: bool) -> "Folksonomy":
+def _read(reading: Reading, files: list[Path], *, may_be_empty: bool, sync: bool) -> "Folksonomy":
     from folkgraph.data import Folksonomy
 
     try:
-        return reading.read(files, keep_case=True, require_user=True)
+        return reading.read(files, keep_case=True, require_user=True, allow_empty=sync)
     except EmptyFileError:
         if not may_be_empty:
             raise
@@ -105,6 +104,11 @@ def _why_removed(loaded: "LoadReport") -> list[str]:
 
 
 def _rank_as_last_time(graph: "Graph") -> "RankReport":
+    """From a snapshot with every detail, so that the next command needs no export of its own."""
+    from folkgraph.jobs.rankers import snapshot_of
+    from folkgraph.store.exports import ALL_DETAILS
+
+    graph.connection.run(snapshot_of, ALL_DETAILS)
     last = graph.last_ranking()
     return graph.rank(damping=last.damping, tolerance=last.tolerance) if last else graph.rank()
 

@@ -28,7 +28,7 @@ def query(
     as_json: AsJson = False,
 ) -> None:
     """Run a Cypher query that only reads. With no argument, list the library."""
-    from folkgraph.store.library import library
+    from folkgraph.store.queries import library
 
     if name is None:
         rows = [{"name": q.name, "parameters": q.parameters, "summary": q.summary} for q in library().values()]

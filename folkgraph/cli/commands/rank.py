@@ -22,15 +22,15 @@ if TYPE_CHECKING:
     from folkgraph.jobs.reports import RankReport
 
 Overwrite = Annotated[
-    bool, typer.Option("--overwrite", help="On your own schema, replace values that folkgraph did not write.")
+    bool, typer.Option("--overwrite", help="On a mapped schema, replace values that folkgraph did not write.")
 ]
 
 
 @dataclass(frozen=True)
-class OwnSchema:
+class MappingOptions:
     query: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="For another schema: Cypher that returns the nodes user, tag and resource."),
+        typer.Option(metavar="FILE", help="For a mapped schema: Cypher that returns the nodes user, tag and resource."),
     ] = None
     property: Annotated[str | None, typer.Option(metavar="NAME", help="The property that takes their ranks.")] = None
     overwrite: Overwrite = False
@@ -58,7 +58,7 @@ def _naming(text: str) -> tuple[str, str]:
     return kind, key
 
 
-@with_option_group("schema", OwnSchema)
+@with_option_group("schema", MappingOptions)
 def rank(
     *,
     damping: Damping = DAMPING,
@@ -72,7 +72,7 @@ def rank(
             help=f"With --watch, the pause between looks; by default {WATCH_SECONDS}s.",
         ),
     ] = None,
-    schema: OwnSchema,
+    schema: MappingOptions,
     cluster: Cluster = None,
     as_json: AsJson = False,
 ) -> None:

@@ -48,8 +48,7 @@ def serve(
     """
     if not all(map(find_spec, ("fastapi", "prometheus_client", "uvicorn"))):
         raise MissingExtraError("folkgraph serve", "serve")
-    from folkgraph.graph import connect
-    from folkgraph.jobs.following import GraphSource
+    from folkgraph.graph import GraphSource, connect
     from folkgraph.jobs.live import Live
     from folkgraph.methods.learned.places import ModelPlace
     from folkgraph.questions.view import Solving

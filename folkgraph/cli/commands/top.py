@@ -53,9 +53,9 @@ def _stored(asked: Top, topic: str | None) -> Document:
 
     with connected() as graph:
         best = {kind: graph.top(kind, asked.k, topic=topic) for kind in asked.kinds}
-        titles = graph.titles([scored.name for scored in best.get("resource", [])])
         last = graph.last_ranking()
     if last and last.partly_overwritten:
         note("A ranking is being written or was interrupted, so old and new ranks are mixed. Run `folkgraph rank`.")
-    bound = last.error_bound if last and not topic else TOLERANCE
+    titles = best["resource"].titles if "resource" in best else {}
+    bound = max(scores.error_bound for scores in best.values())
     return {**rankings_document(best, titles), "error_bound": bound, **({} if topic else {"seeds": []})}

@@ -73,7 +73,7 @@ def topic(
             ranking, answer = _answer(ranker, asked, listed)
             if save:
                 keep = None if save_all else TOPIC_NODES
-                graph.save_topic_from(save, lambda _: ranking, keep=keep, client=client, **options.solver)
+                graph.save_topic(save, ranking, keep=keep)
     else:
         _, answer = _answer(options.open(reading, times=times), asked, listed)
     if save:

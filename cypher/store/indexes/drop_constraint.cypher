@@ -1,0 +1,2 @@
+// Drops the constraint called NAME. Safe to repeat.
+DROP CONSTRAINT NAME IF EXISTS

@@ -1,2 +1,0 @@
-// An index called INDEX_NAME on the property KEY of a LABEL, unless the application has one there. Safe to repeat.
-CREATE RANGE INDEX INDEX_NAME IF NOT EXISTS FOR (node:LABEL) ON (node.KEY)

@@ -1,0 +1,167 @@
+"""Adding, removing, merging, repairing and clearing. Each returns only after its commit."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+
+from folkgraph.data.columns import quote
+from folkgraph.data.vocabulary import Name
+from folkgraph.errors import InputError, UnknownNameError
+from folkgraph.jobs.arguments import TypedPost, checked_name
+from folkgraph.jobs.connection import Connection
+from folkgraph.jobs.rankers import model_place
+from folkgraph.jobs.reports import CheckReport, MergeReport, PostReport, Problem, RemovalReport
+from folkgraph.jobs.snapshots import delete_snapshots
+from folkgraph.settings import Kind
+from folkgraph.store.database import Database
+from folkgraph.store.native.check import FAULTS
+from folkgraph.store.native.deletion import begin_purge, close_notes, read_deleted, strip_suggestions
+from folkgraph.store.native.merges import delete_alias, merge_tags, read_aliases
+from folkgraph.store.native.posts import add_post
+from folkgraph.store.native.removal import Target, measure_removal, remove_target, unknown
+from folkgraph.store.schemas import clear, editable_state, prepare, schema_of
+from folkgraph.store.scores import change_topics, with_seeds
+from folkgraph.store.state import Sizes, create_indexes, stored_state
+
+_EXAMPLES = 3
+
+
+def add(connection: Connection, post: TypedPost, *, replace: bool) -> PostReport:
+    database = connection.database
+    if (state := editable_state(database)) is None:
+        prepare(database, keep_case=False)
+    elif not connection.has_indexes:  # a load that was killed after its import leaves none
+        create_indexes(database)
+    connection.has_indexes = True
+    data = post.as_data(keep_case=bool(state and state.keep_case))
+    written = add_post(database, data, replace=replace)
+    if replace:
+        purge(connection, removed=written.removed.assignments > 0)
+    counts = written.added, written.removed.assignments
+    return PostReport(data.users[0], data.resources[0], written.tags, written.title, post.at, *counts)
+
+
+def remove(connection: Connection, typed: Target, *, dry_run: bool) -> RemovalReport:
+    database = connection.database
+    target = _as_stored(database, typed)
+    if dry_run:
+        return RemovalReport(**asdict(measure_removal(database, target)), atomic=True, dry_run=True)
+    try:
+        removed, atomic = remove_target(database, target, connection.progress)
+    except InputError:  # it may be the repeat of a removal that was killed after its commit
+        purge(connection)
+        raise
+    purge(connection, removed=True)
+    return RemovalReport(**asdict(removed), atomic=atomic, dry_run=False)
+
+
+def _as_stored(database: Database, typed: Target) -> Target:
+    state = editable_state(database)
+    if "tag" not in typed:
+        return typed
+    tags = [checked_name(tag, "tag", keep_case=bool(state and state.keep_case)) for tag in typed["tag"]]
+    aliases = read_aliases(database)
+    if len(typed) == 1 and tags[0] in aliases:  # following it would remove far more than was named
+        raise InputError(
+            f"{quote(tags[0])} was merged into {quote(aliases[tags[0]])}. Name that tag to remove them both, or "
+            "forget only the alias with `folkgraph tags aliases --forget`."
+        )
+    return {**typed, "tag": list(dict.fromkeys(aliases.get(tag, tag) for tag in tags))}
+
+
+def merge(connection: Connection, typed: Sequence[str], into: Name, *, dry_run: bool) -> MergeReport:
+    checked_name(into, "tag")
+    if (state := editable_state(connection.database)) is None:
+        raise unknown({"tag": typed[:1]})
+    names = list(dict.fromkeys(checked_name(name, "tag", keep_case=state.keep_case) for name in typed))
+    tag = checked_name(into, "tag", keep_case=state.keep_case)
+    merged = merge_tags(connection.database, names, tag, connection.progress, dry_run=dry_run)
+    if not dry_run:
+        purge(connection)
+    return MergeReport(tuple(names), *merged)
+
+
+def keeps_case(connection: Connection) -> bool:
+    state = editable_state(connection.database)
+    return bool(state and state.keep_case)
+
+
+def forget_alias(connection: Connection, alias: Name) -> None:
+    name = checked_name(alias, "tag", keep_case=keeps_case(connection))
+    if not delete_alias(connection.database, name):
+        raise UnknownNameError(f"There is no alias {quote(name)}. `folkgraph tags aliases` lists them.")
+
+
+def check(connection: Connection, *, repair: bool) -> CheckReport:
+    database = connection.database
+    found = _problems(connection) if editable_state(database) else ()
+    if not (repair and found):
+        return CheckReport(found, found)
+    for done, fault in enumerate(FAULTS):
+        connection.progress("Repairing", done, len(FAULTS))
+        with database.holding_ids():
+            if rows := fault.find(database):
+                fault.repair(database, rows)
+    purge(connection, removed=True)
+    return CheckReport(found, _problems(connection))
+
+
+def _problems(connection: Connection) -> tuple[Problem, ...]:
+    problems = []
+    for done, fault in enumerate(FAULTS):
+        connection.progress("Checking", done, len(FAULTS))
+        if rows := fault.find(connection.database):
+            examples = tuple(row["example"] for row in rows[:_EXAMPLES] if row["example"])
+            problems.append(Problem(fault.name, fault.description, len(rows), examples))
+    return tuple(problems)
+
+
+def clear_all(connection: Connection, *, dry_run: bool) -> RemovalReport:
+    database = connection.database
+    state = stored_state(database)
+    if dry_run:
+        sizes = (state and schema_of(database, state).sizes()) or Sizes(0, 0, 0, 0, 0)
+        return RemovalReport(assignments=sizes.assignments, posts_affected=sizes.posts, atomic=True, dry_run=True)
+    model_place(database).remove()  # first, while the store still says which it is
+    removed, atomic = clear(database, connection.progress)
+    connection.has_indexes = False
+    delete_snapshots(database)
+    return RemovalReport(**asdict(removed), atomic=atomic, dry_run=False)
+
+
+def purge(connection: Connection, *, removed: bool = False) -> None:
+    """Take deleted names out of all that was derived from them: this edit's, and those of any that was interrupted.
+
+    After an edit that `removed` assignments, the snapshots go even if every name is still in use. Safe to repeat.
+    """
+    database = connection.database
+    deleted = read_deleted(database)
+    if deleted.notes:
+        begin_purge(database)
+        _purge_seeds(database, deleted.names)
+        if deleted.names["tag"]:
+            strip_suggestions(database, deleted.names["tag"], connection.progress)
+        embeddings = model_place(database).embeddings
+        try:
+            embeddings.forget("resource", deleted.names["resource"])
+            embeddings.forget("tag", deleted.names["tag"])
+        except InputError as error:  # the edit has committed
+            logging.getLogger("folkgraph").warning("Embeddings of removed names remain. %s", error)
+    if deleted.notes or removed:
+        delete_snapshots(database)
+    if deleted.notes:
+        close_notes(database, deleted)
+
+
+def _purge_seeds(database: Database, deleted: Mapping[Kind, set[str]]) -> None:
+    if not ((state := stored_state(database)) and state.topics):
+        return
+    aliases = read_aliases(database)
+
+    def new_name(kind: Kind, name: str) -> str | None:
+        if name not in deleted[kind]:
+            return name
+        merged_into = aliases.get(name) if kind == "tag" else None
+        return None if merged_into in deleted["tag"] else merged_into
+
+    change_topics(database, lambda _, topics: {name: with_seeds(topic, new_name) for name, topic in topics.items()})

@@ -1,0 +1,123 @@
+"""Reading what is stored: the best nodes, queries, and whether the ranks are today's. It never loads the solver."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from folkgraph.data import Folksonomy, normalise
+from folkgraph.data.scored import Scores
+from folkgraph.data.vocabulary import Vocabulary
+from folkgraph.errors import DatabaseError, InputError
+from folkgraph.jobs.connection import Connection
+from folkgraph.jobs.rankers import model_place
+from folkgraph.jobs.reports import Status, SuggestionStatus
+from folkgraph.jobs.snapshots import current_snapshot
+from folkgraph.progress import Progress
+from folkgraph.settings import KINDS, Kind, check_k, check_kind, check_topic_name
+from folkgraph.store.exports import DESCRIPTIONS, NO_DETAILS, Details
+from folkgraph.store.native.merges import read_aliases
+from folkgraph.store.queries import LibraryQuery, Records, library, run_read_only
+from folkgraph.store.schemas import Schema, require_schema, schema_of
+from folkgraph.store.state import Sizes, StoreState, read_state, stored_state
+
+TOP_K = 10
+
+
+def current_state(connection: Connection) -> StoreState:
+    """A blank one before the first load."""
+    return read_state(connection.database) or StoreState(keep_case=False)
+
+
+def read_status(connection: Connection) -> Status:
+    database, state = connection.database, current_state(connection)
+    schema = schema_of(database, state)
+    sizes = schema.sizes()
+    stale, suggestions = sizes is None or bool(sizes.assignments or state.ranking), None
+    if sizes is None or (stale and (state.fingerprint or state.precomputed)):
+        snapshot = current_snapshot(schema, NO_DETAILS, connection.progress)
+        sizes = sizes or Sizes.of(snapshot.data)
+        stale = snapshot.fingerprint != state.fingerprint or not schema.all_ranked(snapshot.nodes)
+        if job := state.precomputed:
+            outdated = job.done < job.nodes or job.fingerprint != snapshot.fingerprint
+            suggestions = SuggestionStatus(job.method, job.k, job.damping, job.nodes, job.done, outdated)
+    return Status(
+        **asdict(sizes),
+        stale=stale,
+        keep_case=state.keep_case,
+        ranking=state.ranking,
+        suggestions=suggestions,
+        mapping=state.mapping,
+        model=model_place(database).status(),
+    )
+
+
+def export_data(connection: Connection, details: Details) -> Folksonomy:
+    return require_schema(connection.database).export(details, connection.progress).data
+
+
+def current_aliases(connection: Connection) -> dict[str, str]:
+    stored_state(connection.database)  # refuses a newer format
+    return read_aliases(connection.database)
+
+
+def top(connection: Connection, kind: Kind, k: int, topic: str | None) -> Scores:
+    check_kind(kind)
+    check_k(k)
+    schema = require_schema(connection.database)
+    saved = None if topic is None else schema.state.topic(topic)
+    if saved:
+        error_bound = saved.tolerance
+    elif schema.state.ranking:
+        error_bound = schema.state.ranking.error_bound
+    else:
+        raise DatabaseError("The database has no ranks yet. Compute them with `folkgraph rank`.")
+    found = schema.top(kind, k, saved)
+    titles = _titles(schema, [name for name, _ in found], connection.progress) if kind == "resource" else None
+    return Scores(found, titles, error_bound)
+
+
+def read_titles(connection: Connection, resources: Sequence[str]) -> dict[str, str]:
+    state = stored_state(connection.database) or StoreState(keep_case=False)
+    return _titles(schema_of(connection.database, state), resources, connection.progress)
+
+
+def _titles(schema: Schema, resources: Sequence[str], progress: Progress) -> dict[str, str]:
+    if (titles := schema.titles(resources)) is not None:
+        return titles
+    return Vocabulary.of(current_snapshot(schema, DESCRIPTIONS, progress).data).titles_of(resources)
+
+
+def run_query(connection: Connection, text: str, values: dict[str, Any]) -> Records:
+    """`text` is Cypher, or the name of a query of the library."""
+    if (known := library().get(text)) is None:
+        return run_read_only(connection.database, text, values)
+    values = _complete(known, values)
+    schema = require_schema(connection.database)
+    if "topic" in values:
+        check_topic_name(schema.state.topic(values["topic"]).name)
+    for kind in KINDS:
+        if values.get(kind) is not None:
+            values[kind] = normalise(str(values[kind]), kind, keep_case=schema.state.keep_case)
+    if "tag" in values:
+        values["tag"] = read_aliases(schema.database).get(values["tag"], values["tag"])
+    if known.name == "suggest_tags" and schema.state.precomputed is None:
+        raise DatabaseError("The database has no lists of suggestions yet. Compute them with `folkgraph precompute`.")
+    if (rows := schema.run(known, values)) is not None or (of := known.best_of) is None:
+        return rows or []
+    found, column = top(connection, of, values["k"], values.get("topic")), "score" if "topic" in values else "rank"
+    if of != "resource":
+        return [{of: name, column: score} for name, score in found]
+    return [{of: name, "title": found.titles.get(name), column: score} for name, score in found]
+
+
+def _complete(known: LibraryQuery, given: dict[str, Any]) -> dict[str, Any]:
+    values: dict[str, Any] = {"k": TOP_K, **given}
+    if known.name == "suggest_tags" and given.keys() & {"user", "resource"}:
+        values = {"user": None, "resource": None, **values}
+    if values.keys() != set(known.parameters):
+        raise InputError(
+            f"{known.name} takes {' and '.join(known.parameters)}, but was given {', '.join(given) or 'nothing'}. "
+            "On the command line, give each as --param KEY=VALUE; k may be left out."
+        )
+    check_k(values["k"])
+    return values

@@ -1,0 +1,1 @@
+"""An application's schema, read through its query. Only scores and lists are written there."""

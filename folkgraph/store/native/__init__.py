@@ -1,0 +1,1 @@
+"""folkgraph's schema: `(:User)-[:POSTED]->(:Post)-[:ON]->(:Resource)` and `(:Post)-[:TAGGED]->(:Tag)`."""

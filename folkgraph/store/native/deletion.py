@@ -1,0 +1,123 @@
+"""Taking assignments out of posts, and with them the posts and names that have no other.
+
+The same transaction notes the names that it deletes, so that after a kill the next edit purges them from stored lists.
+"""
+
+import secrets
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import astuple, dataclass
+from itertools import chain
+
+from folkgraph.progress import Progress
+from folkgraph.settings import KINDS, Kind
+from folkgraph.store.database import Database, Transaction, each_in_parallel, unlogged
+from folkgraph.store.mapped import claims
+from folkgraph.store.mapped.receipts import read_receipts
+from folkgraph.store.scores import LIST_KEYS, LISTED
+from folkgraph.store.statements import statement
+
+# By label, a pattern for the keys that folkgraph writes. A node with any other is the application's too.
+OUR_KEYS = {
+    "User": "name|rank|folkrank_.*|suggested(Tags|Scores)",
+    "Tag": "name|rank|folkrank_.*",
+    "Resource": "name|rank|folkrank_.*|suggested(Tags|Scores)|title|text",
+}
+
+_LISTS_AT_ONCE = 5_000
+
+
+@dataclass(frozen=True)
+class Removed:
+    assignments: int = 0
+    posts_affected: int = 0  # that lost an assignment
+    posts: int = 0  # that lost their last one
+    users: int = 0
+    tags: int = 0
+    resources: int = 0
+    kept: int = 0  # nodes with no assignment left that stay, since they have other labels, relationships or properties
+
+    def __add__(self, other: "Removed") -> "Removed":
+        return Removed(*map(sum, zip(astuple(self), astuple(other), strict=True)))
+
+
+def lock_nodes(transaction: Transaction, ids: Iterable[str]) -> list[str]:
+    """In one order for all writers, so that they seldom deadlock. Returns the distinct ids."""
+    ordered = sorted(set(ids))
+    transaction.run(statement("native/deletion/lock_nodes"), ids=ordered).consume()
+    return ordered
+
+
+def trim_posts(transaction: Transaction, posts: Sequence[str], tags: Sequence[Sequence[str]] = ()) -> Removed:
+    """Take from each post its list of `tags`, or else all. The element ids must have been read in this transaction."""
+    if not posts:
+        return Removed()
+    distinct = lock_nodes(transaction, posts)
+    (taken,) = transaction.run(statement("native/deletion/delete_assignments"), posts=posts, tags=tags)
+    (emptied,) = transaction.run(statement("native/deletion/delete_empty_posts"), posts=distinct)
+    removed = Removed(taken["assignments"], taken["posts"], emptied["posts"], kept=emptied["kept"])
+    return removed + delete_orphans(transaction, chain(taken["tags"], *emptied["ends"]))
+
+
+def delete_orphans(transaction: Transaction, ids: Iterable[str]) -> Removed:
+    """Delete those of the users, tags and resources that have no assignment, and note their names as deleted."""
+    # Without the lock, two writers that each take one of the last two assignments would both leave the node.
+    locked = lock_nodes(transaction, ids)
+    groups = list(transaction.run(statement("native/deletion/delete_orphans"), ids=locked, ourKeys=OUR_KEYS))
+    staying = [id_ for group in groups if group["kept"] for id_ in group["ids"]]
+    if staying and (keys := claims.claimed_keys(transaction)):  # what `rank --query` wrote keeps no node
+        for key in keys:
+            claims.remove_values(key, read_receipts(transaction, key), staying, transaction)
+        retried = [id_ for group in groups if group["kept"] for id_ in group["elementIds"]]
+        again = transaction.run(statement("native/deletion/delete_orphans"), ids=retried, ourKeys=OUR_KEYS)
+        groups = [*(group for group in groups if not group["kept"]), *again]
+    if not groups:
+        return Removed()
+    names = {kind: [name for group in groups if group["kind"] == kind for name in group["names"]] for kind in KINDS}
+    transaction.run(statement("native/deletion/create_note"), names={"id": secrets.token_hex(16), **names}).consume()
+    kept = sum(len(group["names"]) for group in groups if group["kept"])
+    return Removed(users=len(names["user"]), tags=len(names["tag"]), resources=len(names["resource"]), kept=kept)
+
+
+@dataclass(frozen=True)
+class DeletedNames:
+    notes: list[str]
+    names: dict[Kind, set[str]]
+
+
+def read_deleted(database: Database) -> DeletedNames:
+    notes = database.read_living(statement("native/deletion/read_notes"))
+    names = {kind: {name for note in notes for name in note[kind]} for kind in KINDS}
+    return DeletedNames([note["id"] for note in notes], names)
+
+
+def unused_names(transaction: Transaction, kind: Kind, names: Collection[str]) -> set[str]:
+    """Lock the state before asking, and store the other names in the same transaction: see `begin_purge`."""
+    return set(
+        transaction.run(statement("native/deletion/read_unused_names", kind), unlogged({"names": list(names)})).value()[
+            0
+        ]
+    )
+
+
+def begin_purge(database: Database) -> None:
+    """Wait for each writer that may have found the names still in use. Later ones see that they are deleted."""
+    database.write(statement("native/deletion/begin_purge"))
+
+
+def close_notes(database: Database, deleted: DeletedNames) -> None:
+    database.write(statement("native/deletion/delete_notes"), ids=deleted.notes)
+
+
+def strip_suggestions(database: Database, tags: Collection[str], progress: Progress) -> None:
+    """It reads every user and resource, unless nothing was ever precomputed."""
+    if LIST_KEYS[0] not in database.property_keys():
+        return
+    work = [
+        (statement("native/deletion/strip_suggestions", kind), ids)
+        for kind in LISTED
+        for ids in database.read(statement("native/export/read_slices", kind), width=_LISTS_AT_ONCE)
+    ]
+    deleted = dict.fromkeys(tags, True)
+    each_in_parallel(
+        lambda part: database.write(part[0], tags=deleted, **part[1]), work, "Updating stored suggestions", progress
+    )

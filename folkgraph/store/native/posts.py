@@ -1,0 +1,113 @@
+"""Posts on their way into Neo4j: their keys, batches that never split one, and the statements that write them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from folkgraph.data import NO_TIME, Folksonomy, limits
+from folkgraph.data.names import Ids
+from folkgraph.errors import InputError
+from folkgraph.settings import KINDS
+from folkgraph.store.database import Database, Transaction
+from folkgraph.store.exports import Details
+from folkgraph.store.failures import LostRace
+from folkgraph.store.native.deletion import Removed, trim_posts
+from folkgraph.store.native.merges import find_aliases, follow_aliases
+from folkgraph.store.statements import statement
+
+Rows = NDArray[np.int64]  # positions of assignments in a Folksonomy, ascending
+
+
+def post_keys(data: Folksonomy, user_ids: Ids, resource_ids: Ids) -> pa.LargeStringArray:
+    """In Cypher, `size(user) + ':' + user + ':' + resource`. The length says where the user's name ends."""
+    users = data.users.array.take(user_ids)
+    lengths = pc.utf8_length(users).cast(pa.large_string())
+    colon = pa.scalar(":", pa.large_string())
+    return pc.binary_join_element_wise(lengths, users, data.resources.array.take(resource_ids), colon)
+
+
+def batches(data: Folksonomy, rows: Rows, size: int) -> Iterator[Rows]:
+    """Runs of `size` of the rows, each extended to the end of its last post."""
+    start = 0
+    while start < len(rows):
+        last_row = rows[min(start + size, len(rows)) - 1]
+        end_of_post = data.post_starts[np.searchsorted(data.post_starts, last_row, side="right")]
+        end = int(np.searchsorted(rows, end_of_post))
+        yield rows[start:end]
+        start = end
+
+
+def batch_parameters(data: Folksonomy, rows: Rows) -> dict[str, Any]:
+    """What `create_posts.cypher` and `merge_posts.cypher` take."""
+    _, starts = np.unique(data.posts_of(rows), return_index=True)
+    user_ids, resource_ids = data.user_ids[rows[starts]], data.resource_ids[rows[starts]]
+    users, post_users = np.unique(user_ids, return_inverse=True)
+    resources, post_resources = np.unique(resource_ids, return_inverse=True)
+    tags, assigned_tags = np.unique(data.tag_ids[rows], return_inverse=True)
+    times = np.empty(0, np.int64) if data.times is None else data.times[rows]  # past a list's end, Cypher reads null
+    seconds, microseconds = np.divmod(times, 1_000_000)
+    return {
+        "users": data.users.take(users),
+        "tags": data.tags.take(tags),
+        "resources": data.resources.take(resources),
+        "keys": post_keys(data, user_ids, resource_ids).to_pylist(),
+        "postUsers": post_users.tolist(),
+        "postResources": post_resources.tolist(),
+        "starts": [*starts.tolist(), len(rows)],
+        "assignedTags": assigned_tags.tolist(),
+        "seconds": np.ma.array(seconds, mask=times == NO_TIME).tolist(),
+        "nanoseconds": (microseconds * 1000).tolist(),
+    }
+
+
+def merge_posts(transaction: Transaction, parameters: dict[str, Any], *, retime: bool = False) -> int:
+    """Returns the number of assignments that were not there before."""
+    # With the names made first, each node that the statement creates is a post, with its POSTED and its ON.
+    for kind in KINDS:
+        transaction.run(statement("native/load/merge_names", kind), names=parameters[f"{kind}s"]).consume()
+    created = transaction.run(statement("native/load/merge_posts"), parameters, retime=retime).consume().counters
+    return created.relationships_created - 2 * created.nodes_created
+
+
+def description_parameters(data: Folksonomy, resources: Rows) -> dict[str, Any]:
+    """What `write_descriptions.cypher` takes."""
+    columns = {"names": data.resources.array, "titles": data.titles, "texts": data.texts}
+    return {name: [] if some is None else some.take(resources).to_pylist() for name, some in columns.items()}
+
+
+@dataclass(frozen=True)
+class WrittenPost:
+    tags: tuple[str, ...]
+    title: str | None
+    added: int
+    removed: Removed
+
+
+def add_post(database: Database, post: Folksonomy, *, replace: bool) -> WrittenPost:
+    """In one transaction. With `replace`, the post's other tags go."""
+    typed = post.tags.array.to_pylist()
+
+    def work(transaction: Transaction) -> WrittenPost:
+        aliases = find_aliases(transaction, typed)
+        parameters = batch_parameters(data := follow_aliases(post, aliases), np.arange(len(data)))
+        added = merge_posts(transaction, parameters)
+        if find_aliases(transaction, typed) != aliases:  # a merge got in before we held its tag
+            raise LostRace("The aliases keep changing. Run this again.")
+        if Details.of(data).descriptions:
+            transaction.run(
+                statement("native/load/write_descriptions"), description_parameters(data, np.arange(1))
+            ).consume()
+        (stored,) = transaction.run(statement("native/load/read_post"), key=parameters["keys"][0])
+        others = set(stored["tags"]) - set(parameters["tags"]) if replace else set()
+        tags = tuple(sorted(set(stored["tags"]) - others))
+        if len(tags) > limits.TAGS_IN_POST:
+            raise InputError(f"The post would have more than {limits.TAGS_IN_POST:,} tags. Remove some first.")
+        removed = trim_posts(transaction, [stored["post"]], [list(others)]) if others else Removed()
+        return WrittenPost(tags, stored["title"], added, removed)
+
+    return database.transact(work, write=True)

@@ -1,0 +1,63 @@
+"""Both schemas keep the promises of the one protocol."""
+
+import numpy as np
+import pytest
+
+from folkgraph.progress import silent
+from folkgraph.settings import KINDS
+from folkgraph.store.database import one_job
+from folkgraph.store.exports import NO_DETAILS
+from folkgraph.store.schemas import clear, given_mapping, require_schema
+from folkgraph.store.state import Precomputed, SavedTopic
+from tests.folksonomies import folksonomy
+from tests.jobs.applications import NAMES, QUERY, add_bookmarks, everything
+from tests.store.stores import load
+
+ROWS = [("ann", "jazz", "one"), ("bob", "jazz", "two"), ("bob", "rock", "two")]
+
+
+@pytest.mark.parametrize("mapped", [False, True])
+def test_a_schema_exports_and_stores_scores(store, cypher, mapped):
+    if mapped:
+        add_bookmarks(cypher, ROWS)
+    before = everything(cypher)
+    if not mapped:
+        load(store, folksonomy(ROWS))
+    schema = require_schema(store, given_mapping(store, QUERY, "score", NAMES, save=True) if mapped else None)
+    schema.create_indexes()
+    data, nodes = schema.export(NO_DETAILS)
+    assert data == folksonomy(ROWS) and not schema.all_ranked(nodes)
+
+    schema.write_ranks(nodes, dict.fromkeys(KINDS, np.array([0.1, 0.2])), silent)
+    schema = require_schema(store)
+    assert schema.all_ranked(nodes) and schema.top("tag", 5, None) == [("rock", 0.2), ("jazz", 0.1)]
+
+    topic = SavedTopic("mine", [("tag", "jazz", 1.0)], "paper", 0.7, 1e-6, 1)
+    schema.define_topic(topic, nodes)
+    schema.write_topic(topic, nodes, {kind: (data.names(kind).array[:1], np.array([0.5])) for kind in KINDS}, silent)
+    assert schema.top("user", 5, require_schema(store).state.topic("mine")) == [("ann", 0.5)]
+
+    schema.begin_lists(nodes)
+    for kind in ("user", "resource"):
+        assert not schema.all_listed(nodes)
+        schema.write_lists(
+            kind, nodes[kind], range(2), [schema.top("tag", 1, None)] * 2, Precomputed("", 0.7, 1e-6, 1, "exact", 4, 4)
+        )
+    assert schema.all_listed(nodes)
+
+    clear(store, silent)
+    assert everything(cypher) == before
+
+
+def test_commits_are_counted_as_the_server_counts_them(store, cypher):
+    load(store, folksonomy(ROWS))
+    key = f"key{np.random.default_rng().integers(2**62)}"  # a server never forgets one
+    for others in (0, 1):
+        before = store.position()
+        with one_job(), store.counting_commits([key]) as commits:
+            for _ in range(70):  # all but the first change nothing, and the number outgrows one byte
+                store.write(f"MATCH (tag:Tag) SET tag.{key} = 1")
+            cypher("MATCH (user:User) WHERE $others = 1 SET user.rank = 1", others=others)
+        assert store.position().commits_since(before) == len(commits) + others
+    assert store.position().commits_since(before._replace(started=0)) is None
+    assert store.position().commits_since(before._replace(bookmark="FB:unknown")) is None
