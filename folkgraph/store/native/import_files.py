@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from folkgraph.data import NO_TIME, Folksonomy
-from folkgraph.settings import KINDS
+from folkgraph.settings import KINDS, Kind
 from folkgraph.store.native.posts import Rows, post_keys
 from folkgraph.store.state import first_state
 from folkgraph.store.statements import label
@@ -38,8 +38,8 @@ def write_import_files(data: Folksonomy, folder: Path) -> ImportFiles:
     def write(name: str, length: int, columns: Columns) -> list[Path]:
         return [_write_csv(folder / f"{name}.csv", length, columns)]
 
-    def named(names: pa.Array, first_id: int, titles: pa.Array | None) -> Columns:
-        text = {"name": names} if titles is None else {"name": names, "title": titles}
+    def named(kind: Kind, first_id: int) -> Columns:
+        text = _strings(data, kind)
         return lambda rows: {":ID": first_id + rows, **{key: values.take(rows) for key, values in text.items()}}
 
     def posts(rows: Rows) -> dict[str, Any]:
@@ -53,10 +53,7 @@ def write_import_files(data: Folksonomy, folder: Path) -> ImportFiles:
     state = {f"{key}:{_TYPES[type(value)]}": [value] for key, value in first_state(keep_case=data.keep_case).items()}
     nodes = {"FolkGraph": write("state", 1, lambda rows: {":ID": rows, **state})}
     for kind, first_id in zip(KINDS, (user_0, tag_0, resource_0), strict=True):
-        names = data.names(kind).array
-        nodes[label(kind)] = write(
-            kind, len(names), named(names, first_id, data.titles if kind == "resource" else None)
-        )
+        nodes[label(kind)] = write(kind, len(data.names(kind)), named(kind, first_id))
     nodes["Post"] = write("post", len(users), posts)
     relationships = {
         "POSTED": write("posted", len(users), lambda i: {":START_ID": user_0 + users[i], ":END_ID": post_0 + i}),
@@ -69,8 +66,14 @@ def write_import_files(data: Folksonomy, folder: Path) -> ImportFiles:
     return ImportFiles(nodes, relationships, options)
 
 
+def _strings(data: Folksonomy, kind: Kind) -> dict[str, pa.Array]:
+    """The properties of a kind's nodes, by key."""
+    described = {"title": data.titles, "text": data.texts} if kind == "resource" else {}
+    return {"name": data.names(kind).array, **{key: some for key, some in described.items() if some is not None}}
+
+
 def _contains(data: Folksonomy, pattern: str) -> bool:
-    texts = [data.names(kind).array for kind in KINDS] + ([] if data.titles is None else [data.titles])
+    texts = [column for kind in KINDS for column in _strings(data, kind).values()]
     return any(pc.any(pc.match_substring_regex(text, pattern)).as_py() for text in texts)
 
 
