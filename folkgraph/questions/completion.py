@@ -18,6 +18,7 @@ from folkgraph.settings import Kind
 
 _PAGE = 16_384
 _WORDS, _LETTERS = 20, 200  # of a longer text or word, the rest is not looked for
+_BYTES_A_LETTER = 4  # the most in UTF-8
 # Letters that Unicode does not take apart into a plain letter and an accent.
 _PLAIN = dict(zip("øłđðħıŧŋæœþ", [*"olddhitn", "ae", "oe", "th"], strict=True))
 
@@ -69,10 +70,14 @@ class Completion:
         """Those with the same words or the same letters. The ones that also have its punctuation lead."""
         words = _words(text)
         (wanted,) = _sums(pa.array([" ".join(words)], pa.large_string()))
-        found = []
-        for column, sums in zip(self._columns, self._sums, strict=True):
+        longest, found = "[ -]*".join(max(words, key=len)[:_LETTERS]), []
+        for column, (lengths, sums) in zip(self._columns, self._summed, strict=True):
+            # Longer ones cannot be it, so the first letters typed after a change of the data stay quick.
+            unsummed = np.flatnonzero((sums < 0) & (lengths <= _BYTES_A_LETTER * (len(text) + 2)))
+            for first in range(0, len(unsummed), _PAGE):
+                sums[unsummed[first : first + _PAGE]] = _sums(column.take(unsummed[first : first + _PAGE]))
             ids = np.flatnonzero(sums == wanted)
-            ids = ids[as_mask(pc.match_substring_regex(_folded(column.take(ids)), _loosely(max(words, key=len))))]
+            ids = ids[as_mask(pc.match_substring_regex(_folded(column.take(ids)), longest))]
             for id_, label in zip(ids.tolist(), column.take(ids).to_pylist(), strict=True):
                 if sorted(own := _words(label)) == sorted(words) or "".join(own) == "".join(words):
                     found.append((label != text, label.casefold() != text.casefold(), -self._scores[id_], id_))
@@ -97,9 +102,10 @@ class Completion:
         return ids
 
     @cached_property
-    def _sums(self) -> list[NDArray[np.uint16]]:
-        pages = range(0, len(self._scores), _PAGE)
-        return [np.concatenate([_sums(column[first : first + _PAGE]) for first in pages]) for column in self._columns]
+    def _summed(self) -> list[tuple[NDArray[np.int32], NDArray[np.int32]]]:
+        """For each column, its lengths in bytes and its `_sums`, which are -1 until they are needed."""
+        lengths = (np.diff(offsets_and_bytes(column)[0]).astype(np.int32) for column in self._columns)
+        return [(each, np.full(len(each), -1, np.int32)) for each in lengths]
 
     @cached_property
     def _order(self) -> NDArray[np.intp]:
@@ -130,10 +136,6 @@ def _starts(word: str) -> str:
     """A pattern for a word's start, so that "acdc" finds "AC/DC", and "jay-z" finds "Jay Z"."""
     # Only ASCII letters and digits continue a word, so scripts without spaces match anywhere.
     return "(^|[^a-z0-9])" * word[0].isascii() + "[ -]*".join(map("-*".join, filter(None, word.split("-"))))
-
-
-def _loosely(word: str) -> str:
-    return "[ -]*".join(word[:_LETTERS])
 
 
 def _buffers(texts: pa.Array) -> tuple[NDArray[np.int64], bytes]:

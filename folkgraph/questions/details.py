@@ -1,37 +1,38 @@
 """What a page says about single names: whether they exist, and the plain counts behind a score."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from folkgraph.data.folksonomy import Folksonomy
 from folkgraph.data.scored import best
 from folkgraph.data.vocabulary import Vocabulary
+from folkgraph.questions.answers import Node, Spelling, Spellings, Standing, Tie
 from folkgraph.ranking.results import Ranking
 from folkgraph.settings import KINDS, Kind
-
-Document = dict[str, Any]
 
 _CLOSEST = 3  # of each other kind
 # No assignment holds two of one kind, so those are compared by what they have in common.
 _IN_COMMON: dict[Kind, Kind] = {"tag": "resource", "user": "resource", "resource": "tag"}
 
 
-def names_document(data: Folksonomy, aliases: Mapping[str, str], names: Mapping[Kind, Sequence[str]]) -> Document:
+def names_document(data: Folksonomy, aliases: Mapping[str, str], names: Mapping[Kind, Sequence[str]]) -> Spellings:
     """Whether each name is known, and if so how it is stored. The order is that of `names`."""
     vocabulary = Vocabulary.of(data, aliases)
 
-    def entry(kind: Kind, name: str) -> Document:
+    def entry(kind: Kind, name: str) -> Spelling:
         if (id_ := vocabulary.find(kind, name)) is None:
             return {"kind": kind, "name": name, "known": False}
-        text = data.texts[id_].as_py() if kind == "resource" and data.texts is not None else None
-        return _node(data, kind, id_) | {"known": True} | ({"text": text} if text else {})
+        known: Spelling = {**_node(data, kind, id_), "known": True}
+        if kind == "resource" and data.texts is not None and (text := data.texts[id_].as_py()):
+            known["text"] = text
+        return known
 
     return {"names": [entry(kind, name) for kind, some in names.items() for name in some]}
 
 
-def counts_document(ranking: Ranking, kind: Kind, name: str, neighbours: Iterable[tuple[Kind, str]]) -> Document:
+def counts_document(ranking: Ranking, kind: Kind, name: str, neighbours: Iterable[tuple[Kind, str]]) -> Standing:
     """Where a node stands within its kind, and what ties it to the seeds and to some neighbours.
 
     A `count` is of the assignments that hold both. For two tags or two users it is of the resources that they have
@@ -44,15 +45,15 @@ def counts_document(ranking: Ranking, kind: Kind, name: str, neighbours: Iterabl
         other: np.bincount(data.ids(other)[own], minlength=len(data.names(other))) for other in KINDS if other != kind
     }
 
-    def tie(other: Kind, other_id: int) -> Document:
+    def tie(other: Kind, other_id: int) -> Tie:
         if other == kind:
             theirs = np.unique(data.ids(_IN_COMMON[kind])[data.ids(kind) == other_id])
             count = np.count_nonzero(with_each[_IN_COMMON[kind]][theirs])
         else:
             count = with_each[other][other_id]
-        return _node(data, other, other_id) | {"count": int(count)}
+        return {**_node(data, other, other_id), "count": int(count)}
 
-    def position(scores: np.ndarray) -> int:
+    def position(scores: NDArray[np.number]) -> int:
         return 1 + int(np.count_nonzero(scores > scores[id_]) + np.count_nonzero(scores[:id_] == scores[id_]))
 
     others = [(seed.kind, seed.id) for seed in ranking.named] + [(each, find(each, text)) for each, text in neighbours]
@@ -70,6 +71,8 @@ def counts_document(ranking: Ranking, kind: Kind, name: str, neighbours: Iterabl
     }
 
 
-def _node(data: Folksonomy, kind: Kind, id_: int) -> Document:
-    title = data.titles[id_].as_py() if kind == "resource" and data.titles is not None else None
-    return {"kind": kind, "name": data.names(kind)[id_]} | ({"title": title} if title else {})
+def _node(data: Folksonomy, kind: Kind, id_: int) -> Node:
+    node = Node(kind=kind, name=data.names(kind)[id_])
+    if kind == "resource" and data.titles is not None and (title := data.titles[id_].as_py()):
+        node["title"] = title
+    return node

@@ -3,12 +3,13 @@ import { get, newestOnly } from "./api.js";
 import { h, show } from "./dom.js";
 import { dot, labelOf, nodesOf } from "./parts.js";
 
+const spelling = new Intl.Collator("en", { sensitivity: "base", ignorePunctuation: true });
+
 /**
  * `pick(node, event)` gets the choice. Enter takes the first match, unless `typed` is given:
- * then the field also accepts new names, and Enter calls that.
+ * then the field also accepts new names, and Enter calls that. Only matches that are `wanted` are offered.
  */
-export function combobox({ id, kinds, pick, typed, hint, ...attributes }) {
-  const newest = newestOnly();
+export function combobox({ id, kinds, pick, typed, hint, wanted = () => true, ...attributes }) {
   let options = [];
   let active = -1;
   let loading = Promise.resolve();
@@ -19,13 +20,16 @@ export function combobox({ id, kinds, pick, typed, hint, ...attributes }) {
     id, type: "text", role: "combobox", autocomplete: "off", autocapitalize: "none", spellcheck: "false", maxlength: 4000,
     "aria-autocomplete": "list", "aria-controls": list.id, "aria-expanded": "false", ...attributes,
   });
+  const element = h("div", { class: "combobox" }, input, popup);
+  const newest = newestOnly(element);
 
   function offer(found, text) {
     options = found;
     show(list, found.map((node, position) =>
       h("li", { id: `${id}-${position}`, role: "option", onclick: (event) => choose(node, event) },
-        dot(node.kind), h("bdi", {}, labelOf(node)), h("small", {}, node.title ? node.name : node.kind))));
+        dot(node.kind), h("bdi", {}, labelOf(node)), h("small", {}, kinds.length > 1 ? node.kind : node.title && node.name))));
     note.textContent = text ?? "";
+    list.hidden = !found.length;
     popup.hidden = !found.length && !text;
     input.setAttribute("aria-expanded", String(!popup.hidden));
     activate(typed || !found.length ? -1 : 0);
@@ -49,12 +53,13 @@ export function combobox({ id, kinds, pick, typed, hint, ...attributes }) {
     const q = input.value.trim();
     if (!q) return close();
     activate(-1);
-    const isExact = (node) => Number([node.name, node.title].some((text) => text?.toLowerCase() === q.toLowerCase()));
+    const inFull = (node) => Number([node.name, labelOf(node)].some((text) => spelling.compare(text, q) === 0));
     loading = newest(
       () => get("complete", kinds.length > 1 ? { q, k: 4 } : { q, k: 7, only: `${kinds[0]}s` }),
       (lists) => {
-        const found = kinds.flatMap((kind) => nodesOf(lists, kind));
-        found.sort((a, b) => isExact(b) - isExact(a) || b.score - a.score);
+        const found = kinds.flatMap((kind) => nodesOf(lists, kind)).filter(wanted);
+        // Each kind comes in its order, with what was typed in full first.
+        if (kinds.length > 1) found.sort((a, b) => inFull(b) - inFull(a) || b.score - a.score);
         offer(found, found.length || typed ? hint : "No user, tag or resource matches.");
       },
       (error) => offer([], error.message),
@@ -78,5 +83,5 @@ export function combobox({ id, kinds, pick, typed, hint, ...attributes }) {
     else if (!options.length) complete();
     else activate(active < 0 && step < 0 ? options.length - 1 : (active + step + options.length) % options.length);
   });
-  return { input, element: h("div", { class: "combobox" }, input, popup) };
+  return { input, element };
 }

@@ -17,15 +17,33 @@ export const h = (tag, attributes = {}, ...children) => filled(document.createEl
 export const svg = (tag, attributes = {}, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-/** Replace an element's content. The keyboard's focus goes to the control with the same `data-key`, or to `main`. */
+const groupOf = (control) => control.dataset.key?.split(":")[0];
+const peersOf = (parent, control) => [...parent.querySelectorAll("[data-key]")].filter((each) => groupOf(each) === groupOf(control));
+
+/**
+ * Replace an element's content, and keep the keyboard's focus in place. It goes to the control with the same
+ * `data-key`, which is "group:name"; or else to the one that took its place in the group; or else to the field or `main`.
+ */
 export function show(parent, ...children) {
   const focused = parent.contains(document.activeElement) && document.activeElement;
+  const place = focused && peersOf(parent, focused).indexOf(focused);
   parent.replaceChildren(...present(children));
   if (!focused || focused === document.activeElement) return;
-  const again = [...parent.querySelectorAll("[data-key]")].find(({ dataset }) => dataset.key === focused.dataset.key);
-  (again ?? document.querySelector("main")).focus({ preventScroll: true });
+  const peers = peersOf(parent, focused);
+  const again = peers.find(({ dataset }) => dataset.key === focused.dataset.key) ?? peers[place] ?? peers.at(-1);
+  (again ?? parent.closest(".field")?.querySelector("input") ?? document.querySelector("main")).focus({ preventScroll: true });
 }
 
-export const notice = (title, ...content) => h("section", { class: "card notice" }, h("h2", {}, title), content);
+export const button = (onclick, attributes, ...children) => h("button", { type: "button", onclick, ...attributes }, children);
+
+export function form(submit, attributes, ...children) {
+  const onsubmit = (event) => {
+    event.preventDefault();
+    submit();
+  };
+  return h("form", { onsubmit, ...attributes }, children);
+}
+
+export const notice = (title, ...content) => h("section", { class: "card notice" }, h("h1", {}, title), content);
 
 export const failure = (error) => h("p", { class: "failure", role: "alert" }, error.message);

@@ -1,8 +1,9 @@
 // What rose and what fell since a date.
 import { get } from "./api.js";
-import { failure, h, notice } from "./dom.js";
-import { HEADINGS, bar, dot, link, nodeLink, nodesOf, outsideLink, seedChips } from "./parts.js";
-import { KINDS, go, hasSeeds, seedsOf, urlOf } from "./state.js";
+import { form, h, notice } from "./dom.js";
+import { HEADINGS, bar, card, link, nodeLink, nodesOf, outsideLink, whole } from "./parts.js";
+import { readSeeds, seedBar, unknownSeeds } from "./seeds.js";
+import { KINDS, go, having } from "./state.js";
 
 const DAY_MS = 86_400_000;
 const dayOf = (time) => new Date(time).toISOString().slice(0, 10);
@@ -15,41 +16,45 @@ function usualDate({ first_time, last_time }) {
 
 export async function trendsView(state, status) {
   if (!status.first_time) {
-    return notice("Trends need times", h("p", {}, "These assignments do not say when they were made. Load a file with a time column."));
+    const reason = h("p", {}, "This data does not say when its tags were given. Load a file with a time column.");
+    return { title: "Trends", element: notice("Trends need times", reason) };
   }
-  const since = state.since ?? usualDate(status);
-  const answer = await get("trends", { ...seedsOf(state), since, k: 8 }).catch((error) => {
-    if (error.status !== 422) throw error;
-    return { error, seeds: [] };
-  });
+  const [seeds, since] = [await readSeeds(state), state.since ?? usualDate(status)];
   const date = h("input", { id: "since", type: "date", value: since, required: true, "data-key": "since" });
-  const onsubmit = (event) => {
-    event.preventDefault();
-    go(urlOf({ ...state, since: date.value }));
-  };
-  return h("div", { class: "view" },
+  const element = h("div", { class: "view" },
     h("div", { class: "toolbar" },
-      h("div", { class: "seeds" }, h("h1", {}, hasSeeds(state) ? "Trends in" : "Trends overall"), seedChips(state, answer.seeds)),
-      h("form", { class: "inline", onsubmit }, h("label", { for: "since" }, "Since"), date, h("button", { "data-key": "compare" }, "Compare")),
+      seedBar(seeds.known.length ? "Trends in" : "Trends overall", seeds),
+      form(() => go(having({ since: date.value })), { class: "inline" },
+        h("label", { for: "since" }, "Since"), date, h("button", { "data-key": "compare" }, "Compare")),
       h("p", { class: "muted" }, "Positions before that date, and now. A move counts for more near the top.")),
-    answer.error
-      ? notice("Nothing to compare", failure(answer.error), hasSeeds(state) && link({ view: "trends", since }, { class: "button" }, "Clear the seeds"))
-      : h("div", { class: "lists" }, KINDS.map((kind) =>
-        h("section", { class: `card ${kind}`, "aria-label": HEADINGS[kind] },
-          h("h2", {}, dot(kind), HEADINGS[kind]),
-          moves(state, "Rising", nodesOf(answer.rising, kind)),
-          moves(state, "Falling", nodesOf(answer.falling, kind))))));
+    unknownSeeds(seeds),
+    await compared(seeds, since, status));
+  return { element, title: seeds.label ? `Trends in ${seeds.label}` : "Trends" };
 }
 
-function moves(state, direction, nodes) {
-  const position = (number) => number?.toLocaleString("en") ?? "new";
+async function compared(seeds, since, status) {
+  const usual = usualDate(status);
+  const nothing = (reason) =>
+    h("p", { class: "warning", role: "alert" }, reason, " ", since !== usual && link(having({ since: null }), {}, `Compare with ${usual}`));
+  if (Date.parse(since) > Date.parse(status.last_time)) {
+    return nothing(`Nothing has been tagged since ${since}: the last tag was given on ${dayOf(status.last_time)}.`);
+  }
+  const answer = await get("trends", { ...seeds.fields, since, k: 8 }).catch((error) => {
+    if (error.status !== 422) throw error;
+    return { error };
+  });
+  if (answer.error) return nothing(answer.error.message);
+  const lists = KINDS.map((kind) => [moves("Rising", nodesOf(answer.rising, kind)), moves("Falling", nodesOf(answer.falling, kind))]);
+  if (!lists.flat().some(Boolean)) return nothing(`Too little has been tagged since ${since} to change any position.`);
+  return h("div", { class: "lists" }, KINDS.map((kind, each) =>
+    card(kind, HEADINGS[kind], lists[each].some(Boolean) ? lists[each] : h("p", { class: "muted" }, `No ${kind} has changed its position.`))));
+}
+
+function moves(direction, nodes) {
   const row = (node) =>
     h("li", {},
-      h("span", { class: "label" }, nodeLink(state, node), outsideLink(node)),
+      h("span", { class: "label" }, nodeLink(node), outsideLink(node)),
       bar(node.score / nodes[0].score),
-      h("span", { class: "figure" }, `${position(node.before)} → `, h("b", {}, position(node.after))));
-  return [
-    h("h3", {}, direction),
-    nodes.length ? h("ol", { class: `ranking moves ${direction.toLowerCase()}` }, nodes.map(row)) : h("p", { class: "muted" }, "None."),
-  ];
+      h("span", { class: "figure" }, `${node.before ? whole(node.before) : "new"} → `, h("b", {}, whole(node.after))));
+  return nodes.length > 0 && [h("h3", {}, direction), h("ol", { class: `ranking moves ${direction.toLowerCase()}` }, nodes.map(row))];
 }

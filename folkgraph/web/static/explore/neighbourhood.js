@@ -1,24 +1,24 @@
 // The best nodes of a topic and the strongest edges among them.
-import { get } from "./api.js";
-import { h, show, svg } from "./dom.js";
+import { getKept } from "../api.js";
+import { h, show, svg } from "../dom.js";
+import { dot, figure, keyOf, labelOf } from "../parts.js";
+import { KINDS, leading, movedTo } from "../state.js";
 import { LABEL_HEIGHT, arrange } from "./layout.js";
-import { dot, figure, keyOf, labelOf } from "./parts.js";
-import { KINDS, movedTo, urlOf } from "./state.js";
 
 const EDGES_OF_A_NODE = 3;
 const AREA_OF_A_NODE = 10000; // square pixels
 const pen = document.createElement("canvas").getContext("2d");
 
-export async function neighbourhood(state, nodes) {
+export async function neighbourhood(status, nodes) {
   const names = KINDS.map((kind) => [kind, nodes.filter((node) => node.kind === kind).map((node) => node.name)]);
   // The lists are worth showing also if the names are too long for one URL.
-  const { edges } = await get("edges", Object.fromEntries(names)).catch(() => ({ edges: [] }));
+  const { edges } = await getKept(status, "edges", Object.fromEntries(names)).catch(() => ({ edges: [] }));
   const canvas = h("div", { class: "canvas" });
-  new ResizeObserver(([{ contentRect }]) => contentRect.width && show(canvas, drawn(state, nodes, edges, contentRect))).observe(canvas);
+  new ResizeObserver(([{ contentRect }]) => contentRect.width && show(canvas, drawn(nodes, edges, contentRect))).observe(canvas);
   return h("section", { class: "card neighbourhood", "aria-label": "Neighbourhood" },
     h("div", { class: "heading" },
       h("h2", {}, "Neighbourhood"),
-      h("p", { class: "legend" }, KINDS.map((kind) => h("span", {}, dot(kind), kind)), h("span", {}, "area shows score"))),
+      h("p", { class: "legend" }, KINDS.map((kind) => h("span", {}, dot(kind), kind)), h("span", {}, "Larger scores more. Lines join what was tagged together."))),
     canvas);
 }
 
@@ -46,7 +46,7 @@ function strongest(edges, nodes) {
   return [...kept].map((edge) => ({ ...edge, strength: Math.sqrt(edge.weight / among[0].weight) }));
 }
 
-function drawn(state, allNodes, allEdges, { width, height }) {
+function drawn(allNodes, allEdges, { width, height }) {
   const nodes = circles(allNodes, width, height);
   const edges = strongest(allEdges, nodes);
   arrange(nodes, edges, width, height);
@@ -55,10 +55,10 @@ function drawn(state, allNodes, allEdges, { width, height }) {
   const light = (node) => () => lines.forEach((line, each) => line.classList.toggle("lit", edges[each].ends.includes(node)));
   // The lists hold the same links, so the keyboard does not stop here.
   const mark = (node) =>
-    svg("a", { class: `${node.kind}${node.seed ? " seed" : ""}`, href: urlOf(movedTo(state, node)), "data-move": true, tabindex: -1, onpointerenter: light(node), onpointerleave: light(null) },
+    svg("a", { class: `${node.kind}${node.seed ? " seed" : ""}`, tabindex: -1, onpointerenter: light(node), onpointerleave: light(null) },
       svg("title", {}, `${labelOf(node)}: ${figure(node.score)}`),
       node.seed && svg("circle", { class: "ring", cx: node.x, cy: node.y, r: node.radius + 3 }),
       svg("circle", { cx: node.x, cy: node.y, r: node.radius }),
       svg("text", { x: node.x, y: node.y + node.radius + LABEL_HEIGHT - (node.seed ? 0 : 3) }, node.text));
-  return svg("svg", { width, height, "aria-hidden": "true" }, lines, nodes.map(mark));
+  return svg("svg", { width, height, "aria-hidden": "true" }, lines, nodes.map((node) => leading(mark(node), movedTo(node))));
 }
