@@ -77,7 +77,8 @@ for command in (
     check.check,
     export.export,
 ):
-    app.command()(command)
+    prefix = serve.ENVIRONMENT_PREFIX if command is serve.serve else None
+    app.command(context_settings={"auto_envvar_prefix": prefix})(command)
 app.add_typer(tags.app, name="tags")
 app.add_typer(db.app, name="db")
 report_failures(app)

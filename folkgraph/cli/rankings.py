@@ -35,8 +35,8 @@ def _print_compared(kinds: str, methods: Mapping[str, Document]) -> None:
 
 
 def print_entries(heading: str, entries: Sequence[Document], error_bound: float, *more: str) -> None:
-    """A row for each entry, with its name, its score, any `more` fields, and its title if some have one."""
-    fields = [*more, *["title"] * any("title" in entry for entry in entries)]
+    """A row for each entry, with its name, its score, and those of `more` fields and its title that some entry has."""
+    fields = [field for field in dict.fromkeys([*more, "title"]) if any(field in entry for entry in entries)]
     scores = figures([entry["score"] for entry in entries], error_bound)
     rows = [[entry["name"], score, *map(entry.get, fields)] for entry, score in zip(entries, scores, strict=True)]
     print_table([heading, "score", *fields], rows)

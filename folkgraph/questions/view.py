@@ -109,3 +109,4 @@ def compile_kernels(solving: Solving) -> None:
     ranker.recommend("a", "https://example.org/x", title="x y", text="z", explain=True)
     ranker.recommend_many([("a", "r"), ("b", "s")])
     ranker.topic(title="x z")
+    ranker.related("r")

@@ -13,6 +13,8 @@ from contextlib import ExitStack
 
 import pytest
 
+from folkgraph import FolkRank
+from folkgraph.data import write
 from folkgraph.methods.scorer import Solve
 from folkgraph.questions.view import View
 from folkgraph.web import limits, server
@@ -156,3 +158,23 @@ def test_the_command_takes_its_environment_logs_no_secret_and_stops_cleanly(grap
     assert "127.0.0.1 GET /api/recommend 200 " in log
     assert TOKEN not in log
     assert "somebody" not in log
+
+
+def test_a_file_is_served_with_no_database_and_by_the_method_given(tmp_path):
+    write(sample(), file := tmp_path / "tags.txt", "csv")
+    settings = {"PORT": "0", "DATA": str(file), "FORMAT": "csv", "METHOD": "popular"}
+    environment = os.environ | {f"FOLKGRAPH_SERVE_{k}": v for k, v in settings.items()}
+    environment |= {"FOLKGRAPH_TOKEN": TOKEN, "FOLKGRAPH_HOME": str(home := tmp_path / "home")}
+    command = [sys.executable, "-m", "folkgraph", "serve"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
+        try:
+            with client_for(process.stdout.readline().strip()) as client:
+                for named, method in [({}, "popular"), ({"method": "folkrank"}, "folkrank")]:
+                    expected = FolkRank(sample()).recommend("ann", method=method)
+                    assert get(client, "recommend", user="ann", **named)["tags"] == [t._asdict() for t in expected]
+                assert [get(client, "status")[key] for key in ("method", "access")] == ["popular", "read"]
+                assert client.get("/api/recommend?user=ann&fast=true").status_code == 422
+                assert client.post("/api/posts", json=POST).status_code == 409
+        finally:
+            process.terminate()
+    assert not (home / "neo4j").exists()

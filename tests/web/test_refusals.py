@@ -4,6 +4,7 @@ import threading
 import pytest
 
 from folkgraph.errors import InputError
+from folkgraph.settings import KINDS
 from folkgraph.web import limits
 from folkgraph.web.guard import Tokens
 from folkgraph.web.queues import BusyError, WorkQueue
@@ -27,6 +28,10 @@ def test_the_read_token_cannot_write(client):
     with client_for(client.base_url, READ_TOKEN) as reader:
         assert get(reader, "status")["access"] == "read"
         assert reader.post("/api/recommend/batch", json={"queries": [{"user": 7}]}).status_code == 200
+        for path in ("/api/recommend", "/api/related"):
+            assert reader.post(path, json={"text": "jazz"}).status_code == 200
+        for verb, path in [("POST", "tags/merge"), *(("DELETE", f"{kind}s?name=jazz") for kind in KINDS)]:
+            assert reader.request(verb, f"/api/{path}").status_code == 403
         assert {reader.request(verb, "/api/posts", json=POST).status_code for verb in ("POST", "PUT", "DELETE")} == {
             403
         }
@@ -35,6 +40,8 @@ def test_the_read_token_cannot_write(client):
 def test_a_mapped_graph_takes_no_posts():
     with serving(MemorySource(sample(), writable=False)) as client:
         assert client.post("/api/posts", json=POST).status_code == 409
+        assert client.post("/api/tags/merge", json={"tags": ["t1"], "into": "t2"}).status_code == 409
+        assert client.delete("/api/users?name=ann").status_code == 409
 
 
 def test_no_other_origin_is_let_in(client):
@@ -65,6 +72,11 @@ def test_no_other_origin_is_let_in(client):
         ("topic?tag=jazz&new_to=nobody", 404, "new_to"),
         ("explain?kind=tag&name=nothing", 404, "name"),
         ("trends?since=soon", 422, "since"),
+        ("topic?tag=jazz&since=soon", 422, "since"),
+        ("topic?user=ann&all_tags=true", 422, "all_tags"),
+        ("posts", 422, "user"),
+        ("posts?user=ann&offset=-1", 422, "offset"),
+        ("tags/similar?k=0", 422, "k"),
     ],
 )
 def test_a_bad_query_names_its_field(client, path, status, field):
@@ -83,6 +95,7 @@ def test_a_bad_query_names_its_field(client, path, status, field):
         (b'{"user": "u", "resource": "r", "tags": ["t", null]}', "tags.1"),
         pytest.param(f'{{"user": "u", "resource": "r", "tags": ["{"é" * 2001}"]}}'.encode(), "tags.0", id="long"),
         (b'{"user": "u", "resource": "r", "tags": ["t"], "time": 0}', "time"),
+        (b'{"user": "u", "resource": "r", "tags": ["t"], "text": "a\\u0000"}', "text"),
         (b'{"user": 1.5, "resource": 7, "tags": ["t"]}', "user"),
     ],
 )

@@ -43,6 +43,6 @@ def test_schemathesis(graph, tmp_path, configuration, mode):
         )
         metrics = client.get("/metrics").text
     assert result.returncode == 0, result.stdout + result.stderr
-    assert "Tested: 20" in result.stdout
+    assert "Tested: 24" in result.stdout
     for route in ("topic", "explain", "trends", "edges") if configuration else ("recommend", "posts"):
         assert f'{{route="/api/{route}",status="200"}}' in metrics

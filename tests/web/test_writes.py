@@ -19,6 +19,7 @@ from folkgraph.jobs.patches import Patch, patched
 from folkgraph.localdb import ManagedServer
 from folkgraph.questions.view import Solving
 from folkgraph.web import server
+from scripts import make_http_examples
 from tests.cli.running import run
 from tests.store.stores import add_post, stored_triples
 from tests.web.serving import NOTHING, MemorySource, client_for, eventually, get, names, sample, serving
@@ -51,6 +52,47 @@ def test_a_removal_never_takes_more_than_it_names(graph, cypher):
             assert client.request("DELETE", "/api/posts", json={**POST, "tags": tags}).status_code == status
         assert client.request("DELETE", "/api/posts?tags=jazz", json=POST).status_code == 422
     assert stored_triples(cypher) == [("Ann", "jazz", "song"), ("Ann", "piano", "song")]
+
+
+def test_names_are_merged_and_removed(graph, cypher):
+    graph.add("Ann", "song", ["jazz", "jaz"])
+    graph.add("Bob", "song", ["jaz", "live"])
+    graph.add("Bob", "tune", ["folk", "live"])
+    with serving(GraphSource(graph)) as client:
+        before, merge = stored_triples(cypher), {"tags": ["Jaz"], "into": "jazz"}
+        assert client.post("/api/tags/merge", json={**merge, "dry_run": True}).json()["assignments_moved"] == 2
+        assert client.delete("/api/users?name=Bob&dry_run=true").json()["assignments"] == 4
+        assert client.request("DELETE", "/api/users?name=Bob", json={"dry_run": True}).status_code == 422
+        assert client.delete("/api/users?name=Bob&dryrun=true").status_code == 422
+        assert client.delete("/api/users?name=").status_code == 422
+        unknown = client.delete("/api/users?name=Bobb")
+        assert (unknown.status_code, names(unknown.json()["nearest"])) == (404, ["Bob"])
+        assert stored_triples(cypher) == before
+
+        assert client.post("/api/tags/merge", json=merge).json()["duplicates"] == 1
+        assert get(client, "posts", user="Bob", resource="song")["tags"] == ["jazz", "live"]
+        for path, removed, left in [("tags?name=live", 2, 3), ("resources?name=tune", 1, 2), ("users?name=Bob", 1, 1)]:
+            assert client.delete(f"/api/{path}").json()["assignments"] == removed
+            assert get(client, "status")["assignments"] == left
+        assert stored_triples(cypher) == [("Ann", "jazz", "song")]
+
+        client.put("/api/posts", json={**POST, "tags": ["jaz"], "text": "A slow tune"}).raise_for_status()
+        eventually(lambda: get(client, "posts", **POST).get("text") == "A slow tune")
+        assert graph.export().texts.to_pylist() == ["A slow tune"]
+
+
+def test_each_route_has_an_example_that_still_holds(graph):
+    graph.load(make_http_examples.example_data())
+    with serving(GraphSource(graph)) as client:
+        paths = client.get("/openapi.json").json()["paths"]
+        shown, current = client.get("/static/reference.json").json(), list(make_http_examples.examples(client))
+    routes = {(verb.upper(), path) for path, verbs in paths.items() for verb in verbs}
+    assert {(example["method"], example["url"].partition("?")[0]) for example in shown} == routes
+
+    def outline(example):
+        return {**example, "answer": sorted(example["answer"])}
+
+    assert list(map(outline, shown)) == list(map(outline, current)), "run python -m scripts.make_http_examples"
 
 
 def test_other_writers_are_followed_while_no_read_fails(graph, cypher):

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from folkgraph.cli.option_groups import with_option_group
 from folkgraph.cli.options import AsJson
-from folkgraph.cli.output import figures, note, print_json, print_table
+from folkgraph.cli.output import note, print_json
 from folkgraph.cli.ranker import Data, MaxAge, ModelPath, RankerOptions, resource_meant
+from folkgraph.cli.rankings import print_entries
 from folkgraph.cli.reading import Reading, with_reading_options
 from folkgraph.questions.requests import RelatedTo
 
@@ -37,10 +38,7 @@ def related(
             note(f"The {node['kind']} {node['name']!r} is unknown, so {outcome}.")
     if as_json:
         print_json(answer)
-    elif entries := answer["resources"]:
-        fields = [*["title"] * any("title" in entry for entry in entries), "reason"]
-        scores = figures([entry["score"] for entry in entries], 0.0)
-        rows = [[entry["name"], score, *map(entry.get, fields)] for entry, score in zip(entries, scores, strict=True)]
-        print_table(["resource", "score", *fields], rows)
+    elif answer["resources"]:
+        print_entries("resource", answer["resources"], 0.0, "title", "reason")
     else:
         note("This user has tagged every resource." if asked.user else "No resource shares a tag or a word with it.")

@@ -1,45 +1,52 @@
 """`folkgraph serve`."""
 
 import logging
-from copy import copy
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from folkgraph.cli.options import Damping, Tolerance
-from folkgraph.cli.output import counted, progress_bars
+from folkgraph.cli.connecting import connected
+from folkgraph.cli.options import Damping, Tolerance, checked
+from folkgraph.cli.output import counted
 from folkgraph.cli.ranker import ModelPath, VariantOption
+from folkgraph.cli.reading import Reading, with_reading_options
 from folkgraph.errors import MissingExtraError
-from folkgraph.settings import DAMPING, TOLERANCE, VARIANT, Variant
+from folkgraph.methods.catalogue import DEFAULT, LEARNED, check_method
+from folkgraph.settings import DAMPING, TOLERANCE, VARIANT
 
-_Level = Literal["debug", "info", "warning", "error"]
-# Not FOLKGRAPH_ alone: Kubernetes sets FOLKGRAPH_PORT to a URL wherever a service has that name.
-_PREFIX = "FOLKGRAPH_SERVE_"
+if TYPE_CHECKING:
+    from folkgraph.jobs.live import Source
+
+# Not FOLKGRAPH alone: Kubernetes sets FOLKGRAPH_PORT to a URL wherever a service has that name.
+ENVIRONMENT_PREFIX = "FOLKGRAPH_SERVE"
 _log = logging.getLogger(__name__)
 
 
-def _option(name: str, help: str, **more: Any) -> Any:
-    return typer.Option(f"--{name}", help=help, envvar=_PREFIX + name.upper().replace("-", "_"), **more)
-
-
-def _shared(name: str, annotation: Any) -> Any:
-    """An option of other commands too, which only here can come from the environment."""
-    option = copy(get_args(annotation)[1])
-    option.envvar = _PREFIX + name.upper()
-    return option
-
-
+@with_reading_options
 def serve(
-    host: Annotated[str, _option("host", "Where to listen.", metavar="ADDRESS")] = "127.0.0.1",
-    port: Annotated[int, _option("port", "0 takes any free port.", min=0, max=65535)] = 8000,
-    model: Annotated[Path | None, _shared("model", ModelPath)] = None,
-    variant: Annotated[Variant, _shared("variant", VariantOption)] = VARIANT,
-    damping: Annotated[float, _shared("damping", Damping)] = DAMPING,
-    tolerance: Annotated[float, _shared("tolerance", Tolerance)] = TOLERANCE,
-    log_level: Annotated[_Level, _option("log-level", "The least that is logged.", case_sensitive=False)] = "info",
-    access_log: Annotated[bool, _option("access-log", "Log each request's route, with no name or token.")] = False,
+    *,
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="Where to listen.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    data: Annotated[Path | None, typer.Option(metavar="FILE", help="Serve a file, read-only, with no Neo4j.")] = None,
+    method: Annotated[
+        str, typer.Option(metavar="NAME", callback=checked(check_method), help="For requests that name none.")
+    ] = DEFAULT,
+    model: ModelPath = None,
+    variant: VariantOption = VARIANT,
+    damping: Damping = DAMPING,
+    tolerance: Tolerance = TOLERANCE,
+    log_level: Annotated[
+        Literal["debug", "info", "warning", "error"],
+        typer.Option(case_sensitive=False, help="The least that is logged."),
+    ] = "info",
+    access_log: Annotated[
+        bool, typer.Option("--access-log", help="Log each request's route, with no name or token.")
+    ] = False,
+    reading: Reading,
 ) -> None:
     """Serve the HTTP API and the explorer.
 
@@ -48,7 +55,6 @@ def serve(
     """
     if not all(map(find_spec, ("fastapi", "prometheus_client", "uvicorn"))):
         raise MissingExtraError("folkgraph serve", "serve")
-    from folkgraph.graph import GraphSource, connect
     from folkgraph.jobs.live import Live
     from folkgraph.methods.learned.places import ModelPlace
     from folkgraph.questions.view import Solving
@@ -58,12 +64,12 @@ def serve(
 
     tokens = Tokens.from_environment()
     if model:
-        ModelPlace().at(model).load()  # a wrong path shows now, and not in the first request
-    with server.bound(host, port) as listener:
-        with progress_bars() as progress, connect(progress=progress) as starting:
-            starting.moment()  # starts the managed server in sight; the graph that serves shows no progress
+        ModelPlace().at(model).embedder()  # a wrong path or a lost encoder shows now, and not in the first request
+    with server.bound(host, port) as listener, _source(data, reading, model) as source:
         server.start_logging(log_level, access=access_log)
-        with connect() as graph, Live(GraphSource(graph, model), Solving(damping, variant, tolerance)) as live:
+        with Live(source, Solving(damping, variant, tolerance, method)) as live:
+            if method == LEARNED and (place := live.state.view.model):
+                place.load()  # with no model, every request that names no method would fail
             app, url = create_app(live, tokens), server.url_of(listener)
             if not server.is_loopback(listener):
                 _log.warning("%s is open to the network, and the token travels unencrypted. Use a TLS proxy.", host)
@@ -71,3 +77,18 @@ def serve(
             made_up = f"#token={tokens.write}\nToken: {tokens.write}" if tokens.made_up else ""
             server.run(app, listener, lambda: print(f"{url}{made_up}", flush=True))
             _log.info("Stopped.")
+
+
+@contextmanager
+def _source(data: Path | None, reading: Reading, model: Path | None) -> Iterator["Source"]:
+    if data:
+        from folkgraph.jobs.live import FileSource
+
+        yield FileSource(reading.read(data), model)
+        return
+    from folkgraph.graph import GraphSource, connect
+
+    with connected() as starting:
+        starting.moment()  # starts the managed server in sight; the graph that serves shows no progress
+    with connect() as graph:
+        yield GraphSource(graph, model)
