@@ -7,6 +7,9 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
+import typer
+
+from folkgraph.errors import InputError
 from folkgraph.progress import Progress, silent
 
 # What a terminal acts on instead of showing: controls, line separators and changes of writing direction.
@@ -112,3 +115,15 @@ def progress_bars(*, wanted: bool = True) -> Iterator[Progress]:
 
     with bars:
         yield show
+
+
+def confirm(consequence: str) -> None:
+    """Only a terminal is asked: what a pipe holds is no answer, and a script must not wait for one."""
+    if not _has_terminal():
+        raise InputError(f"{consequence} Nothing was changed. To go ahead, add --yes.")
+    if not typer.confirm(f"{visible(consequence)} Go ahead?", err=True):
+        raise InputError("Nothing was changed.")
+
+
+def _has_terminal() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty())

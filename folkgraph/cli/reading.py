@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from folkgraph.cli.option_groups import with_option_group
+from folkgraph.cli.options import with_option_group
 from folkgraph.cli.output import counted, note
 
 if TYPE_CHECKING:

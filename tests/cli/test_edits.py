@@ -93,7 +93,7 @@ def test_a_removal_of_several_posts_asks_first(cypher, table, monkeypatch):
     assert "3 assignments from 3 posts" in run("remove", "--user", "ann", "--dry-run").stdout
     run("remove", "--user", "ann", "--user", "bob", "--yes", exit_code=2)
     run("remove", "--user", "ann", "--tag", "jazz", "--yes", exit_code=2)
-    monkeypatch.setattr("folkgraph.cli.confirming._has_terminal", lambda: True)
+    monkeypatch.setattr("folkgraph.cli.output._has_terminal", lambda: True)
     for answer in ("n\n", "\n", ""):
         assert CliRunner().invoke(app, ["remove", "--tag", "jazz"], input=answer).exit_code == 1
     assert stored_triples(cypher) == sorted(ROWS)

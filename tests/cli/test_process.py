@@ -10,7 +10,7 @@ import typer
 
 from folkgraph import cli
 from folkgraph.cli import process
-from folkgraph.cli.failures import report_failures
+from folkgraph.cli.app import report_failures
 
 # A command that gets Ctrl-C at a place where Python drops exceptions.
 COMMAND = """

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from folkgraph.cli.connecting import connected
 from folkgraph.cli.options import AsJson
 from folkgraph.cli.output import print_json, visible
+from folkgraph.cli.sources import connected
 
 if TYPE_CHECKING:
     from folkgraph.jobs.reports import Problem

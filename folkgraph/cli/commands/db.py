@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from folkgraph.cli.confirming import Yes, confirm
-from folkgraph.cli.output import counted
+from folkgraph.cli.options import Yes
+from folkgraph.cli.output import confirm, counted
 
 if TYPE_CHECKING:
     from folkgraph.jobs.managed import Managed

@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from folkgraph.cli.confirming import Yes, confirm
-from folkgraph.cli.connecting import connected
-from folkgraph.cli.options import AsJson
-from folkgraph.cli.output import counted, note, print_json, visible
+from folkgraph.cli.options import AsJson, Yes
+from folkgraph.cli.output import confirm, counted, note, print_json, visible
+from folkgraph.cli.sources import connected
 
 if TYPE_CHECKING:
     from folkgraph.jobs.reports import RemovalReport

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from folkgraph.cli.connecting import connected
 from folkgraph.cli.options import AsJson
 from folkgraph.cli.output import counted, print_json, visible
+from folkgraph.cli.sources import connected
 from folkgraph.errors import InputError
 
 

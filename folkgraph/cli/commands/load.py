@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from folkgraph.cli.commands.rank import describe_ranking
-from folkgraph.cli.connecting import connected
 from folkgraph.cli.options import AsJson
 from folkgraph.cli.output import counted, print_json, print_table, visible
 from folkgraph.cli.reading import Reading, describe, with_reading_options
+from folkgraph.cli.sources import connected
 from folkgraph.errors import EmptyFileError
 
 if TYPE_CHECKING:

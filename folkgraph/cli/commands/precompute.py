@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from folkgraph.cli.commands.rank import Overwrite
-from folkgraph.cli.connecting import connected
 from folkgraph.cli.options import AsJson, Cluster, Damping, K, Tolerance
 from folkgraph.cli.output import counted, note, print_json
+from folkgraph.cli.sources import connected
 from folkgraph.cluster import client_of
 from folkgraph.settings import DAMPING, SUGGESTIONS, TOLERANCE
 

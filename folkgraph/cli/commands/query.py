@@ -8,9 +8,9 @@ from typing import Annotated, Any
 
 import typer
 
-from folkgraph.cli.connecting import connected
 from folkgraph.cli.options import AsJson
 from folkgraph.cli.output import note, print_json, print_table
+from folkgraph.cli.sources import connected
 from folkgraph.errors import InputError
 
 

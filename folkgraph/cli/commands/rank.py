@@ -10,11 +10,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from folkgraph.cli.commands.query import read_query
-from folkgraph.cli.connecting import connected
-from folkgraph.cli.option_groups import with_option_group
-from folkgraph.cli.options import AsJson, Cluster, Damping, Tolerance
+from folkgraph.cli.options import AsJson, Cluster, Damping, Tolerance, with_option_group
 from folkgraph.cli.output import counted, note, print_json, visible
-from folkgraph.cli.ranker import parse_seconds
+from folkgraph.cli.sources import connected, parse_seconds
 from folkgraph.cluster import client_of
 from folkgraph.settings import DAMPING, KINDS, TOLERANCE, WATCH_SECONDS
 

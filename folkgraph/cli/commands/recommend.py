@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from folkgraph.cli.option_groups import with_option_group
-from folkgraph.cli.options import AsJson, Candidates, Cluster, with_candidates
+from folkgraph.cli.options import AsJson, Candidates, Cluster, with_candidates, with_option_group
 from folkgraph.cli.output import counted, note, print_json, progress_bars, visible
-from folkgraph.cli.ranker import ModelPath, RankerOptions, resource_meant, with_ranker_options
 from folkgraph.cli.rankings import print_explanations, print_rankings
 from folkgraph.cli.reading import Reading, with_reading_options
+from folkgraph.cli.sources import ModelPath, RankerOptions, resource_meant, with_ranker_options
 from folkgraph.cluster import client_of
 from folkgraph.methods.catalogue import DEFAULT, LEARNED, USING_TIMES
 from folkgraph.questions.requests import Recommend

@@ -2,12 +2,11 @@
 
 from dataclasses import replace
 
-from folkgraph.cli.option_groups import with_option_group
-from folkgraph.cli.options import AsJson
+from folkgraph.cli.options import AsJson, with_option_group
 from folkgraph.cli.output import note, print_json
-from folkgraph.cli.ranker import Data, MaxAge, ModelPath, RankerOptions, resource_meant
 from folkgraph.cli.rankings import print_entries
 from folkgraph.cli.reading import Reading, with_reading_options
+from folkgraph.cli.sources import Data, MaxAge, ModelPath, RankerOptions, resource_meant
 from folkgraph.questions.requests import RelatedTo
 
 

@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from folkgraph.cli.connecting import connected
 from folkgraph.cli.options import Damping, Tolerance, checked
 from folkgraph.cli.output import counted
-from folkgraph.cli.ranker import ModelPath, VariantOption
 from folkgraph.cli.reading import Reading, with_reading_options
+from folkgraph.cli.sources import ModelPath, VariantOption, connected
 from folkgraph.errors import MissingExtraError
 from folkgraph.methods.catalogue import DEFAULT, LEARNED, check_method
 from folkgraph.settings import DAMPING, TOLERANCE, VARIANT

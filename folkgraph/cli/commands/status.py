@@ -3,9 +3,9 @@
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-from folkgraph.cli.connecting import connected
 from folkgraph.cli.options import AsJson
 from folkgraph.cli.output import print_json, visible
+from folkgraph.cli.sources import connected
 
 if TYPE_CHECKING:
     from folkgraph.jobs.reports import Status, SuggestionStatus

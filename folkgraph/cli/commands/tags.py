@@ -7,11 +7,10 @@ from typing import Annotated
 import typer
 
 from folkgraph.cli.commands.edits import DryRun
-from folkgraph.cli.connecting import connected
 from folkgraph.cli.options import AsJson, K
 from folkgraph.cli.output import counted, note, print_json, print_table, visible
-from folkgraph.cli.ranker import Data, RankerOptions
 from folkgraph.cli.reading import Reading, with_reading_options
+from folkgraph.cli.sources import Data, RankerOptions, connected
 from folkgraph.errors import InputError
 
 app = typer.Typer(help="Find and merge tags that mean the same.", no_args_is_help=True)

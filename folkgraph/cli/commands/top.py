@@ -4,12 +4,11 @@ from typing import Annotated
 
 import typer
 
-from folkgraph.cli.connecting import connected
 from folkgraph.cli.options import AsJson, Damping, K, Tolerance
 from folkgraph.cli.output import note, print_json
-from folkgraph.cli.ranker import Data, RankerOptions
 from folkgraph.cli.rankings import Document, print_rankings
 from folkgraph.cli.reading import Reading, with_reading_options
+from folkgraph.cli.sources import Data, RankerOptions, connected
 from folkgraph.questions.requests import Kinds, Top
 from folkgraph.settings import DAMPING, TOLERANCE
 

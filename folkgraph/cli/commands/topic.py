@@ -6,13 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from folkgraph.cli.connecting import connected
-from folkgraph.cli.option_groups import with_option_group, wrong_usage
-from folkgraph.cli.options import AsJson, Candidates, Cluster, checked, with_candidates
+from folkgraph.cli.options import AsJson, Candidates, Cluster, checked, with_candidates, with_option_group, wrong_usage
 from folkgraph.cli.output import note, print_json
-from folkgraph.cli.ranker import RankerOptions, resource_meant, with_ranker_options
 from folkgraph.cli.rankings import Document, print_entries, print_explanations, print_rankings
 from folkgraph.cli.reading import Reading, with_reading_options
+from folkgraph.cli.sources import RankerOptions, connected, resource_meant, with_ranker_options
 from folkgraph.cluster import client_of
 from folkgraph.questions.requests import Topic, TrendsSince
 from folkgraph.settings import TOPIC_NODES, check_topic_name

@@ -7,8 +7,8 @@ import typer
 
 from folkgraph.cli.options import AsJson, Embed, Encoder
 from folkgraph.cli.output import note, print_json, progress_bars
-from folkgraph.cli.ranker import Data, ModelPath, RankerOptions
 from folkgraph.cli.reading import Reading, with_reading_options
+from folkgraph.cli.sources import Data, ModelPath, RankerOptions
 
 
 @with_reading_options

@@ -1,15 +1,15 @@
-"""The ranker that a command works with: over the database, or over `--data FILE`."""
+"""What a command works on: the database, or a ranker over it or over `--data FILE`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from folkgraph.cli.connecting import connected
-from folkgraph.cli.option_groups import with_option_group
-from folkgraph.cli.options import Damping, Tolerance
-from folkgraph.cli.output import note
+from folkgraph.cli.options import Damping, Tolerance, with_option_group
+from folkgraph.cli.output import note, progress_bars
 from folkgraph.cli.reading import Reading
 from folkgraph.settings import DAMPING, TOLERANCE, VARIANT, Variant
 
@@ -19,6 +19,15 @@ if TYPE_CHECKING:
     from folkgraph.methods.folkrank import FolkRank
 
 _SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
+
+
+@contextmanager
+def connected() -> Iterator["Graph"]:
+    """Print after the block: progress bars have the terminal inside it."""
+    from folkgraph.graph import connect
+
+    with progress_bars() as progress, connect(progress=progress) as graph:
+        yield graph
 
 
 def parse_seconds(text: str | float) -> float:
