@@ -43,6 +43,23 @@ def mean_row(rows: Sparse, shares: Floats, width: int) -> Weights:
 
 
 @kernel
+def heaviest(starts: Positions, weights: Weights, room: Positions) -> Positions:
+    """The largest entries of each row, as many as `room` has between its starts. Of equal ones, the first."""
+    kept = np.empty(room[-1], np.int64)
+    for row in range(len(starts) - 1):
+        first, end = room[row], room[row + 1]
+        for entry in range(starts[row], starts[row + 1]):
+            place = min(first + entry - starts[row], end)
+            while place > first and weights[kept[place - 1]] < weights[entry]:
+                if place < end:
+                    kept[place] = kept[place - 1]
+                place -= 1
+            if place < end:
+                kept[place] = entry
+    return kept
+
+
+@kernel
 def profiles(view: View, uses: Uses, tags: Ids, length: int) -> tuple[NDArray[np.int32], Weights]:
     """For each tag, the columns that most set its resources apart from all others, with weights of length 1."""
     starts, columns, weights = view.rows

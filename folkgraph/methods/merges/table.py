@@ -21,8 +21,8 @@ from folkgraph.errors import InputError
 Report = TypeVar("Report")
 
 MERGES = Purpose(
-    {"old": ["tag", "alias old oldtag from"], "into": ["into", "mergeinto new newtag to target"]},
-    required=("old", "into"),
+    {"tag": ["tag", "alias old oldtag from"], "into": ["into", "mergeinto new newtag to target"]},
+    required=("tag", "into"),
     remedy="Start it with the header tag,into, as `folkgraph tags similar --output FILE` does.",
 )
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"

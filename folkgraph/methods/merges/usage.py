@@ -88,7 +88,9 @@ class Usage:
             for first in range(0, len(tags), _AT_ONCE):
                 near = profiles[first : first + _AT_ONCE] @ lists
                 one, other = tags[first : first + _AT_ONCE].repeat(np.diff(near.indptr)), tags[near.indices]
-                near.data *= (one != other) * (self._handover(one, other).clip(0) if following else 1)
+                near.data[one == other] = 0
+                if following:
+                    near.data *= self._handover(one, other).clip(0)
                 near.eliminate_zeros()
                 best = _heaviest(near, _NEIGHBOURS).tocoo()
                 found.append(np.column_stack([tags[best.row + first], tags[best.col]]))
@@ -167,10 +169,8 @@ def _described(tables: Tables, embedder: "Embedder | None") -> Iterator[tuple[Sp
 
 def _heaviest(matrix: "sparse.csr_array[np.float32]", most: int) -> "sparse.csr_array[np.float32]":
     """With only the largest entries of each row."""
-    lengths = np.diff(matrix.indptr)
-    rows = np.arange(len(lengths)).repeat(lengths)
-    kept = np.lexsort((-matrix.data, rows))[np.arange(len(rows)) - matrix.indptr[rows] < most]
-    starts = np.append(0, lengths.clip(0, most).cumsum())
+    starts = np.append(0, np.diff(matrix.indptr).clip(0, most).cumsum())
+    kept = kernels.heaviest(matrix.indptr.astype(np.int64), matrix.data, starts)
     return sparse.csr_array((matrix.data[kept], matrix.indices[kept], starts), matrix.shape)
 
 
