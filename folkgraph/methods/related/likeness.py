@@ -18,7 +18,8 @@ from folkgraph.methods.related.results import Found, Reason
 from folkgraph.ranking.queries import ABSENT, Post
 from folkgraph.ranking.tables import Tables
 from folkgraph.text import vectors
-from folkgraph.text.embeddings import Embedder
+from folkgraph.text.embeddings import Embedder, EmbeddingIndex
+from folkgraph.text.encoders import Vectors
 from folkgraph.text.index import digest
 from folkgraph.text.words import Description, Words, described
 
@@ -49,7 +50,7 @@ def like(tables: Tables, post: Post, k: int, embedder: Embedder | None) -> Found
     candidates = candidates[candidates != resource]
     scores = vectors.products(tables.text.vectors, candidates, *profile.words).astype(np.float64)
     if embeddings:
-        scores += MEANING * (embeddings.of(candidates) @ embedded).clip(0)
+        scores += MEANING * _meaning(tables, embeddings, embedded, candidates)
     scores *= trust(tables) if len(profile.tags.terms) and scores.any() else 1
     scores += TAGS * vectors.products(groups.tags, candidates, *profile.tags)
     if resource != ABSENT:
@@ -89,6 +90,14 @@ def _leading(groups: Groups, chosen: Ids, factors: np.ndarray, count: int) -> Id
     """The resources that weigh most in some groups."""
     (starts, columns, weights), resources = groups.read(chosen, _ENTRIES_READ)
     return resources[best(np.bincount(columns, weights * factors[: len(starts) - 1].repeat(np.diff(starts))), count)]
+
+
+def _meaning(tables: Tables, embeddings: EmbeddingIndex, embedded: Vectors, candidates: Ids) -> Floats:
+    """Cosines without what all resources have in common, such as being about travel. A few have little in common."""
+    centre = tables.kept((_meaning, embeddings), lambda: embeddings.vectors.sum(axis=0) / (len(embeddings.vectors) + 20))
+    theirs, own = embeddings.of(candidates), embedded - centre
+    cosines = (theirs - centre) @ own / (np.linalg.norm(theirs - centre, axis=1) * np.linalg.norm(own)).clip(1e-9)
+    return np.where(theirs @ embedded > 0, cosines.clip(0), 0.0)
 
 
 def _co_tagging(groups: Groups, sample: Ids, taggers: int, candidates: Ids) -> Floats:
