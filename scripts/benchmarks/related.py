@@ -24,7 +24,10 @@ CALLS = 200
 MOST_FOR_EASE = 20_000  # resources
 SPLITS = ("a random tenth", "each user's latest")
 # What `tuned` finds, which takes some minutes. It runs for whatever is not listed here.
-TUNED: dict[tuple[str, str], tuple[float, float]] = {}
+TUNED: dict[tuple[str, str], tuple[float, float]] = {
+    ("lastfm", SPLITS[0]): (400, 1),
+    ("ml-10m", SPLITS[0]): (50, 2),
+}
 
 
 class Ease:

@@ -107,6 +107,11 @@ def test_drafts(draft, first):
     assert found[0].name == first and all(map(str, found.reasons))
 
 
+def test_a_draft_also_finds_what_has_the_tags_that_its_text_points_to():
+    found = related(stories(), title="OAuth")
+    assert dict(zip(names(found), found.reasons, strict=True))["locks"] == Reason(tags=("security",))
+
+
 def test_a_draft_with_nothing_known_has_nothing_related():
     assert related(stories(), title="zzzz") == related(stories(), title="") == []
     assert related(stories(), tags=["nothing"]).unknown == (("tag", "nothing"),)
@@ -230,6 +235,12 @@ def test_tables_from_a_cache_give_the_same_lists():
 def test_bad_questions(question, error, message):
     with pytest.raises(error, match=message):
         related(stories(), **question)
+
+
+def test_the_ranker_answers_the_same():
+    ranker = FolkRank(stories().data)
+    for question in ({"resource": "tokens"}, {"title": "OAuth", "k": 2}, {"tags": ["web"]}, {"user": "bob"}):
+        assert ranker.related(**question) == related(ranker.tables, **question) != []
 
 
 def test_the_links_between_travel_questions(real_data):

@@ -16,6 +16,7 @@ from folkgraph.methods.related.groups import GROUPS_READ, Groups, shared_taggers
 from folkgraph.methods.related.reasons import Profile, reasons
 from folkgraph.methods.related.results import Found, Reason
 from folkgraph.ranking.queries import ABSENT, Post
+from folkgraph.ranking.seeds import text_seeds
 from folkgraph.ranking.tables import Tables
 from folkgraph.text import vectors
 from folkgraph.text.embeddings import Embedder, EmbeddingIndex
@@ -26,6 +27,7 @@ from folkgraph.text.words import Description, Words, described
 MEANING, TAGS, CO_TAGGERS = 0.75, 0.25, 0.25
 NEAR, EARLIER = 0.5, 0.35  # the most that being posted close together adds, and what having been there first does
 CANDIDATES = 100  # from each source, or twice k
+GUESSED = 6  # tags, for a draft that has none
 _ENTRIES_READ = 20_000
 _SAMPLE, _FULL_AGREEMENT, _LEAST_TRUST = 200, 0.25, 0.05
 
@@ -35,12 +37,10 @@ def like(tables: Tables, post: Post, k: int, embedder: Embedder | None) -> Found
     groups, resource, wanted = Groups.of(tables), post.resource, max(CANDIDATES, 2 * k)
     description = _description(tables, post)
     profile = _profile(tables, post, description)
-    taggers = profile.taggers[:: len(profile.taggers) // GROUPS_READ + 1].copy()
+    (tags, weights), taggers = profile.tags, profile.taggers[:: len(profile.taggers) // GROUPS_READ + 1].copy()
     proposed = [
         tables.text.similar(profile.words, wanted).resources,
-        _leading(
-            groups, groups.users + profile.tags.terms, profile.tags.weights * groups.rarity[profile.tags.terms], wanted
-        ),
+        _leading(groups, groups.users + tags, weights * groups.rarity[tags], wanted),
         _leading(groups, taggers, np.ones(len(taggers)), wanted) if len(taggers) > 1 else taggers[:0],
     ]
     if embeddings := tables.embeddings(embedder) if embedder and description else None:
@@ -51,8 +51,8 @@ def like(tables: Tables, post: Post, k: int, embedder: Embedder | None) -> Found
     scores = vectors.products(tables.text.vectors, candidates, *profile.words).astype(np.float64)
     if embeddings:
         scores += MEANING * _meaning(tables, embeddings, embedded, candidates)
-    scores *= trust(tables) if len(profile.tags.terms) and scores.any() else 1
-    scores += TAGS * vectors.products(groups.tags, candidates, *profile.tags)
+    scores *= trust(tables) if (post.typed or resource != ABSENT) and scores.any() else 1
+    scores += TAGS * vectors.products(groups.tags, candidates, tags, weights)
     if resource != ABSENT:
         scores += CO_TAGGERS * _co_tagging(groups, taggers, len(profile.taggers), candidates)
         scores *= 1 + _timeliness(groups, resource, candidates) / len(profile.taggers)
@@ -79,10 +79,15 @@ def _description(tables: Tables, post: Post) -> Description:
 
 def _profile(tables: Tables, post: Post, description: Description) -> Profile:
     groups, tags = Groups.of(tables), np.array(post.typed, np.int32)
-    weights, taggers = unit(tags, groups.rarity[tags]), tags[:0]
-    if post.resource != ABSENT:
-        taggers = groups.taggers_of(post.resource).copy()
-        weights = weights if len(tags) else unit(*groups.tags.row(post.resource))
+    taggers = tags[:0] if post.resource == ABSENT else groups.taggers_of(post.resource)
+    if len(tags):
+        weights = unit(tags, groups.rarity[tags])
+    elif post.resource != ABSENT:
+        weights = unit(*groups.tags.row(post.resource))
+    else:
+        seeds = text_seeds(tables.text.match(description))[:GUESSED]
+        tags = np.array([seed.id for seed in seeds], np.int32)
+        weights = unit(tags, groups.rarity[tags] * [seed.weight for seed in seeds])
     return Profile(weights, taggers, tables.text.vector(Words.of([description])))
 
 
@@ -94,7 +99,9 @@ def _leading(groups: Groups, chosen: Ids, factors: np.ndarray, count: int) -> Id
 
 def _meaning(tables: Tables, embeddings: EmbeddingIndex, embedded: Vectors, candidates: Ids) -> Floats:
     """Cosines without what all resources have in common, such as being about travel. A few have little in common."""
-    centre = tables.kept((_meaning, embeddings), lambda: embeddings.vectors.sum(axis=0) / (len(embeddings.vectors) + 20))
+    centre = tables.kept(
+        (_meaning, embeddings), lambda: embeddings.vectors.sum(axis=0) / (len(embeddings.vectors) + 20)
+    )
     theirs, own = embeddings.of(candidates), embedded - centre
     cosines = (theirs - centre) @ own / (np.linalg.norm(theirs - centre, axis=1) * np.linalg.norm(own)).clip(1e-9)
     return np.where(theirs @ embedded > 0, cosines.clip(0), 0.0)

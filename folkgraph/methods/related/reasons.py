@@ -18,6 +18,7 @@ _NAMED = 3  # tags, and words
 _LEAST_SHARE = 0.2  # of the strongest word's part
 _LEAST_PART = 0.01  # of a cosine, for a word to be named beside other reasons
 _LEAST_RARITY, _FEW_USES = 2.7, 20  # a word in one resource of twenty, such as `with`, says little
+_SLIGHT = re.compile("[a-z]{1,2}|[AI]")
 _WORD = re.compile(r"[^\s.,;:!?()\[\]{}<>\"“”«»/|=&_*`。、，-]+")
 
 
@@ -61,6 +62,7 @@ def _words(tables: Tables, description: Description, shared: Vector, *, is_all: 
     uses = tables.text.postings.starts[shared.terms + 1] - tables.text.postings.starts[shared.terms]
     telling = shared.terms[(tables.text.rarity[shared.terms] > _LEAST_RARITY) | (uses < _FEW_USES)]
     is_whole = np.isin(np.append(rows.columns, -1)[rows.starts[:-1]], telling)  # a word's first term is itself
+    is_whole &= [not _SLIGHT.fullmatch(word) for word in spelled]
     if (clear := parts * is_whole * (parts >= _LEAST_PART)).any() or not is_all:
         parts = clear
     return tuple(spelled[place] for place in best(np.where(parts > _LEAST_SHARE * parts.max(), parts, -np.inf), _NAMED))
