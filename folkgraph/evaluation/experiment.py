@@ -103,7 +103,7 @@ def evaluate(
     figures = _figures(asked, outcomes, np.concatenate(known), Bootstrap(groups, seed))
     if asked.reference not in listed:  # it ran only for the differences
         del figures[asked.reference]
-    settings = {"task": task, "split": split or "held-out", "core": int(core), "seed": int(seed)}
+    settings: dict[str, Any] = {"task": task, "split": split or "held-out", "core": int(core), "seed": int(seed)}
     settings |= {"repeats": int(repeats), "damping": base.damping, **_sizes(data)}
     settings |= {"test_posts": len(on_new), "test_posts_on_new_resources": sum(on_new)}
     return Report(figures, settings, [*(note for outcome in outcomes.values() for note in outcome.notes), *notes])

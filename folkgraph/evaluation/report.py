@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Figures = dict[str, Any]
-HEADER = TAGS.header
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,7 +40,8 @@ class Report:
         return asdict(self) | {"best": self.best}
 
     def header(self) -> tuple[str, ...]:
-        return self._task.header
+        lead, *others = self._task.measures.values()
+        return "method", lead, "95% interval", f"against {self._task.reference}", *others, "known", "new", "seconds"
 
     def rows(self) -> list[list[str]]:
         """The table under `header()`, best first."""

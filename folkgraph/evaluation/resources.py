@@ -9,6 +9,7 @@ from folkgraph.data import Folksonomy
 from folkgraph.data.posts import Posts
 from folkgraph.data.scored import Scored
 from folkgraph.data.splits import HeldOut
+from folkgraph.methods.related.groups import rows_of
 
 
 @runtime_checkable
@@ -32,9 +33,7 @@ class Popular:
 
     def related(self, *, user: str, k: int) -> list[str]:
         data, id_ = self._data, self._data.users.find(user)
-        own = data.resource_ids[
-            slice(0) if id_ is None else slice(*data.user_ids.searchsorted(np.int32([id_, id_ + 1])))
-        ]
+        own = data.resource_ids[slice(0) if id_ is None else rows_of(data, id_)]
         leaders = self._order[: k + len(own)]
         return data.resources.take(leaders[~np.isin(leaders, own)][:k])
 

@@ -21,11 +21,6 @@ class Task(NamedTuple):
     def lead(self) -> str:
         return next(iter(self.measures))
 
-    @property
-    def header(self) -> tuple[str, ...]:
-        lead, *others = self.measures.values()
-        return "method", lead, "95% interval", f"against {self.reference}", *others, "known", "new", "seconds"
-
 
 TAGS = Task(
     "tags",

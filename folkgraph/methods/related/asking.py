@@ -55,8 +55,8 @@ def related(
 def _for_user(tables: Tables, user: int, k: int, damping: float) -> Found:
     """Where the user's interests lead to too few, the best overall follow, with the score 0."""
     if user == ABSENT:
-        resources, scores = (part[:k] for part in _best_overall(tables, damping))
-        return Found(resources, scores, lambda: _overall_reasons(tables, resources))
+        resources, scores = _best_overall(tables, damping)
+        return Found(resources[:k], scores[:k], lambda: _overall_reasons(tables, resources[:k]))
     from folkgraph.methods.related.interests import wanted_by  # it imports SciPy's solvers
 
     found, own = wanted_by(tables, user, k)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from folkgraph.compiler import kernel
+from folkgraph.data import Folksonomy
 from folkgraph.data.counts import Counts
 from folkgraph.data.names import Arrays, Ids, Mask
 from folkgraph.data.posts import Positions
@@ -46,7 +47,8 @@ class Groups(NamedTuple):
         return len(self.lengths) - len(self.rarity)
 
     def posts_on(self, resources: NDArray[np.integer]) -> Positions:
-        return self.tagger_starts[resources + 1] - self.tagger_starts[resources]
+        posts: Positions = self.tagger_starts[resources + 1] - self.tagger_starts[resources]
+        return posts
 
     def taggers_of(self, resource: int) -> Ids:
         return self.taggers[self.tagger_starts[resource] : self.tagger_starts[resource + 1]]
@@ -82,10 +84,14 @@ def _arrays(counts: Counts) -> Arrays:
 def _heaviest(rows: Sparse, is_shared: Mask) -> Sparse:
     """A tag that no other resource has is the first to go."""
     sizes, kept = np.diff(rows.starts), np.ones(len(rows.columns), bool)
-    for row in np.flatnonzero(sizes > GROUPS_READ):
+    for row in np.flatnonzero(sizes > GROUPS_READ).tolist():
         tags, weights = rows.row(row)
         kept[rows.starts[row] + np.argsort(-weights * is_shared[tags], kind="stable")[GROUPS_READ:]] = False
     return Sparse(np.append(0, sizes.clip(0, GROUPS_READ).cumsum()), rows.columns[kept], rows.weights[kept])
+
+
+def rows_of(data: Folksonomy, user: int) -> slice:
+    return slice(*data.user_ids.searchsorted(np.array([user, user + 1], np.int32)))
 
 
 def unit(terms: Ids, weights: NDArray[np.floating], most: int | None = None) -> Vector:
@@ -117,7 +123,7 @@ def distinct(ids: Ids) -> tuple[Ids, Ids]:
 
 def summed(ids: Ids, weights: NDArray[np.floating]) -> tuple[Ids, NDArray[np.floating]]:
     found, places = distinct(ids)
-    return found, np.bincount(places, weights, len(found))
+    return found, np.bincount(places, weights, len(found)).astype(np.float64, copy=False)
 
 
 @kernel

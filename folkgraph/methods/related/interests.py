@@ -14,7 +14,7 @@ from scipy.sparse.linalg import LinearOperator, cg
 from folkgraph.data.names import Ids
 from folkgraph.data.posts import Positions
 from folkgraph.data.scored import best
-from folkgraph.methods.related.groups import GROUPS_READ, MEMBERS_READ, Groups, first_entries, summed, unit
+from folkgraph.methods.related.groups import GROUPS_READ, MEMBERS_READ, Groups, first_entries, rows_of, summed, unit
 from folkgraph.methods.related.reasons import Profile, reasons
 from folkgraph.methods.related.results import Found, Reason
 from folkgraph.ranking.tables import Tables
@@ -42,29 +42,38 @@ class OthersPosts(NamedTuple):
 def wanted_by(tables: Tables, user: int, k: int) -> tuple[Found, Ids]:
     """Also gives all the user's own resources, which are left out."""
     groups, data = Groups.of(tables), tables.data
-    rows = slice(*data.user_ids.searchsorted(np.int32([user, user + 1])))
+    rows = rows_of(data, user)
     own, (tags, uses) = data.resource_ids[rows], np.unique(data.tag_ids[rows], return_counts=True)
-    latest, weights = (part[:MEMBERS_READ] for part in groups.members.row(user))
-    if data.times is not None:  # the latest counts twice
-        weights = weights * (1 + 3 / np.arange(3, len(weights) + 3, dtype=np.float32))
-    seeds, own_tags = Vector(latest.copy(), weights / np.linalg.norm(weights)), unit(tags, np.sqrt(uses), GROUPS_READ)
+    seeds, own_tags = _latest(groups, user, is_timed=data.times is not None), unit(tags, np.sqrt(uses), GROUPS_READ)
     posts = _others_posts(groups, user, seeds)
     subjects = vectors.combined(groups.tags, *seeds, _ENTRIES_READ)
     words = unit(*vectors.combined(tables.text.vectors, *seeds, _TERMS_READ), _TERMS_KEPT)
-    by_words = tables.text.similar(words, k + _BY_WORDS + min(len(latest), _BY_WORDS))
-    votes = [
+    by_words = tables.text.similar(words, k + _BY_WORDS + min(len(seeds.terms), _BY_WORDS))
+    votes: list[Votes] = [
         _by_groups(groups, _overlapping(groups, posts, subjects), seeds, own_tags),
         (by_words.resources, WORDS * by_words.cosines**2),
         *([] if data.times is None else [_by_sessions(groups, posts)]),
     ]
-    resources, scores = summed(*map(np.concatenate, zip(*votes, strict=True)))
+    resources, scores = _added(votes)
     order = best(np.where((scores > 0) & ~np.isin(resources, own), scores, -np.inf), k)
 
     def explained() -> list[Reason]:
-        tags = unit(*summed(*map(np.concatenate, zip(unit(*subjects), own_tags, strict=True))))
+        tags = unit(*_added([unit(*subjects), own_tags]))
         return reasons(tables, Profile(tags, np.unique(posts.users), words), resources[order], fewest_taggers=1)
 
     return Found(resources[order], scores[order].astype(np.float64), explained), own
+
+
+def _latest(groups: Groups, user: int, *, is_timed: bool) -> Vector:
+    """The user's resources, newest first. The newest counts twice."""
+    resources, weights = groups.members.row(user)
+    places = np.arange(min(len(resources), MEMBERS_READ))
+    weighted = weights[places] * (1 + is_timed * 3 / (places + 3))
+    return Vector(resources[places], (weighted / np.linalg.norm(weighted)).astype(np.float32))
+
+
+def _added(votes: list[Votes]) -> Votes:
+    return summed(np.concatenate([ids for ids, _ in votes]), np.concatenate([weights for _, weights in votes]))
 
 
 def _others_posts(groups: Groups, user: int, seeds: Vector) -> OthersPosts:
@@ -98,7 +107,7 @@ def _by_groups(groups: Groups, chosen: Ids, seeds: Vector, own_tags: Vector) -> 
     system = LinearOperator((len(chosen),) * 2, lambda mix: holds @ (held_by @ mix) + RIDGE * mix, dtype=np.float32)
     x = wanted * groups.posts_on(resources).astype(np.float32) ** 0.25  # without the discount of popular ones
     mix, _ = cg(system, holds @ (x / np.linalg.norm(x).clip(1e-9)), rtol=0.02, maxiter=20)
-    people = (weighted @ wanted / lengths) ** 2 * (chosen < groups.users)
+    people = (np.asarray(weighted @ wanted) / lengths) ** 2 * (chosen < groups.users)
     tags = _aligned(Vector(groups.users + own_tags.terms, own_tags.weights), chosen)
     return resources, REGRESSION * (held_by @ mix) + weighted.T @ ((PEOPLE * people + OWN_TAGS * tags) / lengths)
 

@@ -94,7 +94,8 @@ def _profile(tables: Tables, post: Post, description: Description) -> Profile:
 def _leading(groups: Groups, chosen: Ids, factors: np.ndarray, count: int) -> Ids:
     """The resources that weigh most in some groups."""
     (starts, columns, weights), resources = groups.read(chosen, _ENTRIES_READ)
-    return resources[best(np.bincount(columns, weights * factors[: len(starts) - 1].repeat(np.diff(starts))), count)]
+    sums = np.bincount(columns, weights * factors[: len(starts) - 1].repeat(np.diff(starts)))
+    return resources[best(sums.astype(np.float64, copy=False), count)]
 
 
 def _meaning(tables: Tables, embeddings: EmbeddingIndex, embedded: Vectors, candidates: Ids) -> Floats:
