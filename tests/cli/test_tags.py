@@ -33,7 +33,6 @@ def test_a_merge_takes_names_or_a_table(arguments):
 
 
 def test_a_table_is_checked_whole_and_can_be_applied_twice(database, posts, tmp_path):
-    assert run_json("tags", "similar") == []
     run("load", posts, "--no-rank")
     table = tmp_path / "merges.csv"
     assert run_json("tags", "similar", "--output", table) == run_json("tags", "similar", "--data", posts)

@@ -54,7 +54,8 @@ def _variants(links: NDArray[np.int8], uses: Floats, common_uses: Floats, eviden
         Link.TYPO: same | is_stray & (sure_fit >= np.where(is_established, 0.5, 0.3)),
         Link.INITIALS: (sure_fit >= 0.4) & (likeness >= 0.5),
         Link.TWO_INITIALS: same | fits | recurs & (fit >= 0.7) & (sure_fit >= 0.25) & (likeness >= 0.6),
-        Link.SHORTENED: (same | fits & recurs) & (evidence.together <= 0.1),  # an airport's code goes with its city
+        # A word that only starts like another is often related to it, and then in the same posts.
+        Link.SHORTENED: (same | fits & recurs & (likeness >= 0.8)) & (evidence.together <= 0.1),
     }
     return np.select([links == link for link in borne_out], list(borne_out.values()), False)
 
