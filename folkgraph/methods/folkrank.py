@@ -228,7 +228,17 @@ class FolkRank(Ranker[Tables]):
         from folkgraph.methods.related import related
 
         embedder = partial(self.model.at(model).embedder, self.progress)
-        return related(self.tables, resource, k, title=title, text=text, tags=tags, user=user, embedder=embedder)
+        return related(
+            self.tables,
+            resource,
+            k,
+            title=title,
+            text=text,
+            tags=tags,
+            user=user,
+            embedder=embedder,
+            damping=self.damping,
+        )
 
     def similar_tags(self, tag: Name | None = None, k: int = 20, *, model: "ModelLike | None" = None) -> "Proposals":
         """The likeliest pairs of tags that mean the same, or those with one tag."""

@@ -20,7 +20,8 @@ Weighted = Mapping[str, float] | Mapping[int, float] | Iterable[Name] | Name | N
 
 BASELINE, TEXT = "baseline", "text"
 TAG_SEEDS, RESOURCE_SEEDS = 20, 20  # the most that a text gives
-# Where a text stands for the resource, it weighs 1, and the other kinds this much whatever their sizes.
+_FULL_WEIGHT = 1.5  # a text whose tags' weights sum to less counts for less
+# Where a text stands for the resource, it weighs up to 1, and the other kinds this much whatever their sizes.
 BESIDE_TEXT: dict[Kind, float] = {"user": 0.12, "tag": 0.3}
 
 
@@ -51,17 +52,22 @@ def tag_weights(match: Match, *, search: bool = False) -> Weights:
     table = match.evidence
     lift, certainty = table[:, evidence.LIFT] ** 2, table[:, evidence.CERTAINTY]
     mention = table[:, evidence.TITLE_MENTION : evidence.TEXT_MENTION + 1].max(axis=1)
-    weights: Weights = (
+    counted = (
         table[:, evidence.VOTE]
         + lift * (0.6 / (lift.sum() + 0.01))
         + certainty * (0.5 / (certainty.sum() + 0.05))
-        + 0.15 * (mention + table[:, evidence.TITLE_MENTION] + table[:, evidence.HOST_SHARE])
+        + 0.15 * table[:, evidence.HOST_SHARE]
     )
+    # Where words say little, a mention is all that there is.
+    weights: Weights = match.trust * counted + (0.5 - 0.35 * match.trust) * (mention + table[:, evidence.TITLE_MENTION])
     return weights + 10 * table[:, evidence.TITLE_SHARE] * np.sqrt(mention) if search else weights
 
 
 def text_seeds(match: Match | None, *, search: bool = False) -> tuple[Seed, ...]:
-    """The tags that a text points to. A `search` also starts from the resources that are like it."""
+    """The tags that a text points to, with weights that sum to at most 1.
+
+    A `search` also starts from the resources that are like it.
+    """
     if match is None:
         return ()
 
@@ -70,7 +76,10 @@ def text_seeds(match: Match | None, *, search: bool = False) -> tuple[Seed, ...]
         scaled = weights[chosen] * (total / (float(weights[chosen].sum()) or 1))
         return [Seed(kind, *seed) for seed in zip(ids[chosen].tolist(), scaled.tolist(), strict=True)]
 
-    seeds = strongest("tag", match.tags, tag_weights(match, search=search), TAG_SEEDS, 1)
+    weights = tag_weights(match, search=search)
+    seeds = strongest(
+        "tag", match.tags, weights, TAG_SEEDS, 1 if search else min(1, float(weights.sum()) / _FULL_WEIGHT)
+    )
     if search and len(cosines := match.similar.cosines):
         seeds += strongest("resource", match.similar.resources, cosines**3, RESOURCE_SEEDS, float(cosines[0]) / 2)
     return tuple(seeds)
@@ -92,6 +101,7 @@ def preference_parts(
     if from_text and "resource" not in groups:
         sizes = {kind: len(layout.degrees) * BESIDE_TEXT.get(kind, 1) for kind in KINDS}
     boosts = {kind: sum(seed.weight for seed in group) * sizes[kind] / len(group) for kind, group in groups.items()}
+    strength = min(1.0, sum(seed.weight for seed in from_text))
     if from_text:
         boosts.setdefault("resource", sizes["resource"])
     whole = len(layout.degrees) + sum(boosts.values())
@@ -105,7 +115,7 @@ def preference_parts(
     parts: dict[str, Preference] = {}
     if from_text:
         degree = sum(float(layout.degrees[layout.node("resource", seed.id)]) for seed in groups.get("resource", ()))
-        parts[TEXT] = part(from_text, of_text := shares["resource"] / (1 + degree), "resource")
+        parts[TEXT] = part(from_text, of_text := strength * shares["resource"] / (1 + degree), "resource")
         shares["resource"] -= of_text
     parts = {kind: part(group, shares[kind], kind) for kind, group in groups.items()} | parts
     if variant in ("degree", "adapted-pagerank"):

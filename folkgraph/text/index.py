@@ -22,6 +22,7 @@ SIMILAR = 60  # resources that vote
 # A term lists only its newest resources, and a look-up reads only the lists of its rarest terms. That bounds its cost.
 LISTED, ENTRIES_READ = 2000, 15_000
 _COMPARED = 2  # candidates that are compared exactly, for each one that is wanted
+_TRIED, _FEWEST_TRIED = 100, 30  # resources
 _AT_ONCE = 10_000  # descriptions
 _NO_RESOURCES = np.empty(0, np.int32)
 
@@ -49,6 +50,7 @@ class Match(NamedTuple):
     tags: Ids
     evidence: Weights  # a row for each tag, with the columns of `evidence.py`
     similar: Similar
+    trust: float  # the index's
 
 
 class TextIndex(NamedTuple):
@@ -61,6 +63,7 @@ class TextIndex(NamedTuple):
     overall: Weights  # by tag: P(tag)
     spellings: Spellings
     reliability: Weights  # by tag and place of mention
+    trust: float = 1.0  # from 0 to 1: how much words say about tags in this data
 
     @classmethod
     def of(cls, counts: Counts) -> "TextIndex":
@@ -68,26 +71,38 @@ class TextIndex(NamedTuple):
         shares = (uses / np.diff(counts.resource_starts).repeat(np.diff(starts))).astype(np.float32)
         resources = _readable(data)
         newest_first = resources[np.argsort(counts.resource_times[resources], kind="stable")[::-1]]
-        return _built(data.tags, Sparse(starts, tags, shares), data, resources, newest_first)
+        index = _built(data.tags, Sparse(starts, tags, shares), data, resources, newest_first)
+        return index._replace(trust=_trust(index, counts, newest_first))
 
     @classmethod
     def of_tags(cls, tags: Names) -> "TextIndex":
         """One with no resources, which finds only mentions."""
         nothing = np.empty(0, np.intp)
-        return _built(tags, Sparse(np.zeros(1, np.int64), _NO_RESOURCES, np.empty(0, np.float32)), None, *[nothing] * 2)
+        return _built(
+            tags, Sparse(np.zeros(1, np.int64), _NO_RESOURCES, np.empty(0, np.float32)), None, *[nothing] * 2
+        )._replace(trust=0.0)
 
     def arrays(self) -> Arrays:
         tables = self.terms, self.vectors, self.postings, self.tags_of, self.of_terms, self.spellings.first_tags
-        plain = self.spellings.next_tags, self.rarity, self.overall, self.reliability
+        plain = self.spellings.next_tags, self.rarity, self.overall, self.reliability, np.array([self.trust])
         return [*(array for table in tables for array in table), *plain]
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "TextIndex":
-        *tables, next_tags, rarity, overall, reliability = arrays
+        *tables, next_tags, rarity, overall, reliability, (trust,) = arrays
         by_resource, postings, tags_of, of_terms = (Sparse(*tables[first : first + 3]) for first in (2, 5, 8, 11))
         spellings = Spellings(Numbering(*tables[14:]), next_tags)
         return cls(
-            Numbering(*tables[:2]), rarity, by_resource, postings, tags_of, of_terms, overall, spellings, reliability
+            Numbering(*tables[:2]),
+            rarity,
+            by_resource,
+            postings,
+            tags_of,
+            of_terms,
+            overall,
+            spellings,
+            reliability,
+            float(trust),
         )
 
     def vector(self, words: Words) -> Vector:
@@ -110,7 +125,7 @@ class TextIndex(NamedTuple):
         similar = self.similar(vector, SIMILAR, resource)
         tables = self.terms, self.postings, self.tags_of, self.of_terms, self.overall, self.reliability
         tags, table = evidence(*tables, words, *vector, *similar, mentions(words, self.spellings))
-        return Match(description, words, vector, tags, table, similar)
+        return Match(description, words, vector, tags, table, similar, self.trust)
 
 
 def digest(data: Folksonomy) -> str:
@@ -126,6 +141,28 @@ def _readable(data: Folksonomy) -> NDArray[np.intp]:
     for column in (data.titles, data.texts):
         chosen = chosen if column is None else chosen | as_mask(column.is_valid())
     return np.flatnonzero(chosen)
+
+
+def _trust(index: TextIndex, counts: Counts, resources: NDArray[np.intp]) -> float:
+    """Similar resources against the user's habits, in finding the tags of some resources' first posts.
+
+    Headlines win that trial, and keep all their weight. The names of artists or films lose it, and keep little.
+    """
+    if len(resources) < _FEWEST_TRIED:
+        return 1.0 if len(resources) else 0.0
+    by_text = by_habit = 1
+    for resource in resources[:: len(resources) // _TRIED + 1].tolist():
+        post = counts.by_resource[counts.resource_starts[resource]]
+        given = counts.data.tag_ids[slice(*counts.posts.starts[post : post + 2])]
+        terms, weights = index.vectors.row(resource)
+        order = np.argsort(-weights, kind="stable")
+        similar, cosines = index.similar(Vector(terms[order], weights[order]), SIMILAR, resource)
+        tags, votes = vectors.combined(index.tags_of, similar, cosines**2, ENTRIES_READ)
+        by_text += len(set(given) & set(tags[best(votes, 5)]))
+        tags, uses = counts.of_users.row(counts.posts.users[post])
+        uses[tags.searchsorted(given)] -= 1
+        by_habit += len(set(given) & set(tags[best(np.where(uses > 0, uses, -np.inf), 5)]))
+    return min(1.0, by_text / by_habit) ** 3
 
 
 def _built(

@@ -89,6 +89,13 @@ def test_a_topic_from_words_finds_resources_that_have_them():
         RANKER.topic(title="zzzz")
 
 
+def test_titles_that_say_nothing_about_tags_do_not_outweigh_the_user():
+    rows = [(f"user-{n % 40}", page, [f"habit-{n % 40}"], *rest) for n, (_, page, _, *rest) in enumerate(ROWS)]
+    ranker = FolkRank(site(rows))
+    assert {ranker.recommend("user-7", title=row[3])[0].name for row in ROWS[:30]} == {"habit-7"}
+    assert ranker.recommend("user-7", title="About habit 9")[0].name == "habit-9"
+
+
 def test_one_person_gets_the_same_tags_as_a_site():
     ranker = FolkRank(site([("me", *row[1:]) for row in ROWS]))
     assert ranker.recommend("me", title="Bebop trumpet")[0].name == "jazz"
@@ -150,7 +157,7 @@ def test_the_model_holds_no_word(learned, tmp_path):
     ]
 
 
-@pytest.mark.parametrize(("name", "default", "trained"), [("travel", 0.48, 0.525), ("open-data", 0.405, 0.425)])
+@pytest.mark.parametrize(("name", "default", "trained"), [("travel", 0.48, 0.535), ("open-data", 0.405, 0.425)])
 def test_accuracy_on_real_questions(real_data, name, default, trained):
     figures = evaluate(real_data / name / "posts.jsonl.gz", ["folkrank", "learned"], split="time").methods
     assert figures["folkrank"]["f1@5"] >= default

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 # A query and a peel each cost about as much as the data is large, so larger data gets fewer of both.
 FEWEST_POSTS, MOST_POSTS, POSTS_BY_ASSIGNMENTS = 1500, 7000, 3e9
-FEWEST_PEELS, MOST_PEELS, PEELS_BY_ASSIGNMENTS = 2, 1000, 5e7
+FEWEST_PEELS, MOST_PEELS, PEELS_BY_ASSIGNMENTS = 2, 25, 5e7
 MOST_SLICES, SLICES_BY_RESOURCES, MOST_IN_SLICES = 6, 1e5, 5000  # a slice also costs a text index
 MOST_PEELED = 0.5  # of all posts; what is left must still resemble the data
 VALIDATION_SHARE, SMALL_VALIDATION = 0.1, 100  # up to so many posts, the share is doubled
@@ -51,7 +51,8 @@ class Peeling(NamedTuple):
         """Where most posts are on a new resource, a site's next post is what matters, and not each user's."""
         data, posts = tables.data, tables.counts.posts
         wanted, latest = np.clip(POSTS_BY_ASSIGNMENTS / len(data), FEWEST_POSTS, MOST_POSTS), split != "random"
-        if split == "time" or 2 * len(data.resources) > len(posts):
+        few_users = min(wanted, MOST_PEELED * len(posts)) > MOST_PEELS * len(data.users)
+        if split == "time" or 2 * len(data.resources) > len(posts) or few_users:
             slices = int(np.clip(SLICES_BY_RESOURCES / len(data.resources), FEWEST_PEELS, MOST_SLICES))
             share = MOST_PEELED if latest else slices / MOST_SLICES
             return cls(int(min(wanted, MOST_IN_SLICES, share * len(posts))) * (len(posts) > 1), slices, latest)

@@ -106,10 +106,11 @@ class Features:
 
     def _preferences(self, post: Post, match: Match | None) -> list[Preference | None]:
         """For the user, the resource and the typed tags. A new resource is known by its description."""
-        node = self._system.layout.node
+        node, from_text = self._system.layout.node, text_seeds(match)
+        total = sum(seed.weight for seed in from_text)
         seeds = (
             {} if post.user == ABSENT else {node("user", post.user): 1.0},
-            {node("tag", seed.id): seed.weight for seed in text_seeds(match or None)}
+            {node("tag", seed.id): seed.weight / total for seed in from_text}
             if post.resource == ABSENT
             else {node("resource", post.resource): 1.0},
             {node("tag", tag): 1 / len(post.typed) for tag in post.typed},
