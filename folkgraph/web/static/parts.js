@@ -2,6 +2,7 @@
 import { button, h } from "./dom.js";
 import { leading, movedTo } from "./state.js";
 
+const LONG_NAME = 45; // characters
 export const HEADINGS = { tag: "Tags", resource: "Resources", user: "Users" };
 
 export const keyOf = ({ kind, name }) => `${kind}:${name}`;
@@ -25,7 +26,7 @@ export const bar = (share) => h("span", { class: "bar", "--share": Math.max(0, s
 export const link = (change, attributes, ...children) => leading(h("a", attributes, children), change);
 
 export const nodeLink = (node) =>
-  link(movedTo(node), { class: "name", dir: "auto", title: node.title && `${node.title} (${node.name})` }, labelOf(node));
+  link(movedTo(node), { class: labelOf(node).length > LONG_NAME ? "name long" : "name", dir: "auto", title: node.title && `${node.title} (${node.name})` }, labelOf(node));
 
 /** Only a resource whose name is an http(s) address leads out of the explorer. */
 export function outsideLink({ kind, name }) {
@@ -40,7 +41,7 @@ export const iconButton = (text, label, key, onclick) =>
 export const chip = (node, remove) =>
   h("span", { class: `chip ${node.kind}` },
     dot(node.kind),
-    h("bdi", { title: labelOf(node) }, labelOf(node)),
+    h("bdi", {}, labelOf(node)),
     outsideLink(node),
     iconButton("×", `Remove ${labelOf(node)}`, `chip:${keyOf(node)}`, remove));
 

@@ -5,9 +5,10 @@ import { bar, count, dot, joined, keyOf, labelOf, nodeLink, quoted, times, whole
 
 const NEIGHBOURS = 5;
 const NAMED_SEEDS = 3;
+const SHORT_NAME = /^[^?]{1,30}$/u; // one that reads well inside a question
 
 const people = (number) => count(number, "person", "people");
-const named = (node) => (node.kind === "tag" ? quoted(node.name) : h("bdi", {}, labelOf(node)));
+const named = (node) => (node.kind === "tag" ? quoted(node.name) : h(node.title ? "cite" : "span", { dir: "auto" }, labelOf(node)));
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
 // What a count means, by the kinds of the two names that it ties together: as a sentence, and beside the other's name.
@@ -42,12 +43,12 @@ function drawn(node, topic) {
   const { by, seeds, status, allTags } = topic;
   const position = by === "degree" ? node.counts.degree_position : node.counts.position;
   const scope = by === "degree" ? "by use" : seeds.known.length ? "for this topic" : "overall";
-  const narrowed = allTags && node.kind !== "tag" && " (counting those that lack one of its tags)";
+  const narrowed = allTags && node.kind !== "tag" && " (with or without all of the tags)";
   const standing = [`is number ${whole(position)} of ${count(status[`${node.kind}s`], node.kind)} ${scope}`, narrowed];
   const total = `${TOTALS[node.kind]} ${times(node.counts.assignments)} in all`;
   const { caption, rows } = by === "degree" ? counted(node) : flowing(node, topic);
   return [
-    h("h2", {}, "Why ", h("bdi", {}, labelOf(node)), "?"),
+    h("h2", {}, SHORT_NAME.test(labelOf(node)) ? ["Why ", h("bdi", {}, labelOf(node)), "?"] : "Why is it here?"),
     h("p", { class: "story" }, named(node), " ", standing, `, and ${total}. `, by !== "degree" && ties(node, seeds.known)),
     h("p", { class: "muted" }, caption),
     h("ul", { class: "parts" }, rows),
@@ -73,7 +74,7 @@ const tieRow = (node, tie, share) =>
   row(joined([dot(tie.kind), nodeLink(tie)], " "), PHRASES[`${node.kind} ${tie.kind}`](tie.count), share, tie.kind);
 
 const counted = (node) => ({
-  caption: "These had a part in the most of those:",
+  caption: "Most often with these:",
   rows: node.counts.closest.map((tie) => tieRow(node, tie, tie.count / node.counts.assignments)),
 });
 

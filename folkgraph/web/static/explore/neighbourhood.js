@@ -38,10 +38,11 @@ function circles(nodes, width, height) {
 
 function strongest(edges, nodes) {
   const byKey = new Map(nodes.map((node) => [keyOf(node), node]));
+  const scoreOf = ({ ends: [a, b] }) => a.score + b.score;
   const among = edges
     .map(({ ends, weight }) => ({ ends: ends.map((end) => byKey.get(keyOf(end))), weight }))
     .filter(({ ends }) => ends.every(Boolean))
-    .sort((a, b) => b.weight - a.weight);
+    .sort((a, b) => b.weight - a.weight || scoreOf(b) - scoreOf(a));
   const kept = new Set(nodes.flatMap((node) => among.filter(({ ends }) => ends.includes(node)).slice(0, EDGES_OF_A_NODE)));
   return [...kept].map((edge) => ({ ...edge, strength: Math.sqrt(edge.weight / among[0].weight) }));
 }

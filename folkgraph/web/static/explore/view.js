@@ -22,7 +22,7 @@ export async function exploreView(state, status) {
   const allTags = Boolean(state.all) && seeds.fields.tag.length > 1;
   const answer = await getKept(status, seeded ? "topic" : "top", { ...seeds.fields, all_tags: allTags || null, k: K, compare: true });
   const by = METHODS.has(state.by) && answer.compare[state.by] ? state.by : seeded ? "folkrank" : "adapted-pagerank";
-  const nodes = listed(answer, by, seeds, status);
+  const nodes = listed(answer, by, seeds, status, allTags);
   const chosen = state.why ?? keyOf(nodes.find((node) => !node.seed) ?? nodes[0]);
   const [picture, why] = await Promise.all([neighbourhood(status, nodes), explanationPanel(chosen, { by, seeds, status, allTags })]);
   const list = (kind) => {
@@ -44,7 +44,7 @@ export async function exploreView(state, status) {
   return { element, shown, title: seeds.label || "Explore" };
 }
 
-function listed(answer, by, seeds, status) {
+function listed(answer, by, seeds, status, allTags) {
   const all = (lists) => KINDS.flatMap((kind) => nodesOf(lists, kind));
   const popular = new Set(by !== "degree" && seeds.known.length ? all(answer.compare.degree).map(keyOf) : []);
   // A degree is a share of all ends of assignments, and each has three.
@@ -56,7 +56,7 @@ function listed(answer, by, seeds, status) {
       seed: seeds.known.find((seed) => keyOf(seed) === keyOf(node)),
       popular: popular.has(keyOf(node)),
     }))
-    .filter((node) => by !== "folkrank" || node.seed || node.score > answer.error_bound);
+    .filter((node) => by !== "folkrank" || node.seed || (allTags && node.kind !== "tag") || node.score > answer.error_bound);
 }
 
 function toolbar(seeds, by, allTags) {
