@@ -90,7 +90,7 @@ def profiles(view: View, uses: Uses, tags: Ids, length: int) -> tuple[NDArray[np
 
 
 @kernel
-def _summed(view: View, resources: Ids, one: int, other: int, sums: Weights) -> Floats:
+def _summed(view: View, resources: Ids, one: np.int64, other: np.int64, sums: Weights) -> Floats:
     """Add the rows up, each at length 1 without two columns. Returns their factors, which are 0 for empty rows."""
     starts, columns, weights = view.rows
     factors = np.zeros(len(resources))

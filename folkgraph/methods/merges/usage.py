@@ -157,7 +157,7 @@ def _described(tables: Tables, embedder: "Embedder | None") -> Iterator[tuple[Sp
     rows = sparse.csr_array((np.sqrt(uses, dtype=np.float32) * rarity[tags], tags, starts), (count, width))
     rows = _heaviest(rows, _TAGS_OF_RESOURCE)
     unit = rows.data / np.sqrt(rows.multiply(rows).sum(axis=1)).repeat(np.diff(rows.indptr))
-    yield Sparse(rows.indptr.astype(np.int64), rows.indices.astype(np.int32), unit), width, True
+    yield Sparse(rows.indptr.astype(np.int64), rows.indices.astype(np.int32), unit.astype(np.float32)), width, True
     yield tables.text.vectors, len(tables.text.rarity), False
     yield Sparse(np.arange(count + 1), np.arange(count, dtype=np.int32), np.ones(count, np.float32)), count, False
     if embedder:
