@@ -1,6 +1,7 @@
 """What a page says about single names: whether they exist, and the plain counts behind a score."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +25,7 @@ def names_document(data: Folksonomy, aliases: Mapping[str, str], names: Mapping[
     def entry(kind: Kind, name: str) -> Spelling:
         if (id_ := vocabulary.find(kind, name)) is None:
             return {"kind": kind, "name": name, "known": False}
-        known: Spelling = {**_node(data, kind, id_), "known": True}
+        known = cast(Spelling, {**_node(data, kind, id_), "known": True})
         if kind == "resource" and data.texts is not None and (text := data.texts[id_].as_py()):
             known["text"] = text
         return known

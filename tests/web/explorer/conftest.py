@@ -5,6 +5,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from folkgraph import FolkRank
 from tests.web.explorer.pages import films
 from tests.web.serving import TOKEN, MemorySource, serving
 
@@ -16,6 +17,9 @@ expect.set_options(timeout=20_000)
 def browser():
     if not (path := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")):
         pytest.skip("there is no Chromium on the PATH")
+    ranker = FolkRank(films())  # a page would wait for these kernels to compile for longer than a test does
+    ranker.similar_tags()
+    ranker.related("3")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=[*QUIET.split(), "--disable-sync"])
 
