@@ -35,11 +35,16 @@ from .methods.autotag import AutotagReport as AutotagReport
 from .methods.autotag import autotag as autotag
 from .methods.folkrank import FolkRank as FolkRank
 from .methods.learned.model import TrainReport as TrainReport
+from .methods.merges.proposals import Proposals as Proposals
+from .methods.merges.proposals import SimilarTags as SimilarTags
+from .methods.related.results import Reason as Reason
+from .methods.related.results import Related as Related
 from .ranking.explanation import Explanation as Explanation
 from .ranking.queries import Query as Query
 from .ranking.results import Ranking as Ranking
 from .ranking.results import Recommendation as Recommendation
 from .ranking.trends import Trend as Trend
 from .ranking.trends import Trends as Trends
+from .text.reasons import TextReason as TextReason
 
 __version__: str

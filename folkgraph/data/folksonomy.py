@@ -235,11 +235,6 @@ class Folksonomy:
         return np.searchsorted(self.post_starts, rows, side="right") - 1
 
 
-def _joined_values(parts: Sequence[Folksonomy], values: Sequence[pa.Array | None]) -> pa.Array:
-    blanks = (pa.nulls(len(part.resources), pa.large_string()) for part in parts)
-    return pa.concat_arrays([blank if own is None else own for own, blank in zip(values, blanks, strict=True)])
-
-
 def _for_each_resource(values: pa.Array | None, new_ids: Ids, count: int) -> pa.LargeStringArray | None:
     """The first title or text of each of `count` resources, or None if none has one."""
     if values is None or values.null_count == len(values):

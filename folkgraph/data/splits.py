@@ -5,6 +5,7 @@ from datetime import datetime
 from numbers import Integral
 
 import numpy as np
+import pyarrow as pa
 
 from folkgraph.data.folksonomy import Folksonomy
 from folkgraph.data.names import normalise
@@ -36,7 +37,7 @@ class HeldOut:
             raise InputError("Every post is held out, which leaves nothing to train on. Hold out fewer.")
         names, sizes = data.tags.take(data.tag_ids[rows]), posts.sizes[held_out]
         titles, texts = (
-            [None] * len(sizes) if of is None else of.take(resources).to_pylist() for of in (data.titles, data.texts)
+            (pa.nulls(len(sizes)) if of is None else of.take(resources)).to_pylist() for of in (data.titles, data.texts)
         )
         return cls(
             data.select(~rows),

@@ -76,13 +76,13 @@ class Ranker(Generic[Held]):
     def rank_seeds(self, seeds: tuple[Seed, ...], title: str | None = None, *, start: Ranking | None = None) -> Ranking:
         """The ranking for another one's `seeds` and `title`. With neither, it is the global one."""
         system, description = self._source.system(self.damping), checked_description(title, None)
-        match = description and self._source.text.match(description)
-        from_text = text_seeds(match or None, search=True)
+        match = self._source.text.match(description) if description else None
+        from_text = text_seeds(match, search=True)
         parts = preference_parts(system.layout, seeds, self.variant, from_text)
         guess = None if start is None else self._carried(start)
         solution = solve(system, summed(parts), tolerance=self.tolerance, start=guess)
         scores = {kind: system.layout.by_id(kind, solution.weights) for kind in KINDS}
-        solved = Solved(self._source, self.damping, self.variant, self.tolerance, parts, match or None)
+        solved = Solved(self._source, self.damping, self.variant, self.tolerance, parts, match)
         return Ranking(solved, scores, seeds, title, solution.error_bound, solution.sweeps)
 
     def _counted(self, seeds: tuple[Seed, ...], title: str | None) -> Ranking:

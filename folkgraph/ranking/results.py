@@ -144,7 +144,8 @@ class Ranking:
             yield ~only([seed.id for seed in self.named if seed.kind == kind])
         if new_to is not None:
             user = self.vocabulary.require("user", new_to)
-            yield ~only(source.data.ids(kind)[slice(*source.data.user_ids.searchsorted(np.int32([user, user + 1])))])
+            first, end = source.data.user_ids.searchsorted(np.array([user, user + 1], np.int32))
+            yield ~only(source.data.ids(kind)[first:end])
         if all_tags:
             if not (tags := [seed.id for seed in self.named if seed.kind == "tag"]):
                 raise InputError("Only a topic of tags can be narrowed to what has all of them. Give at least one tag.")

@@ -82,7 +82,8 @@ class Encoder:
                 some = places[first : first + count]
                 found.update(zip(some, self._run(np.array([tokens[place] for place in some], np.int64)), strict=True))
         vectors = np.array([found[place] for place in range(len(texts))], np.float32)
-        return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-12)
+        vectors /= np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-12)
+        return vectors
 
     def _run(self, ids: NDArray[np.int64]) -> Vectors:
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}

@@ -27,7 +27,7 @@ class TextReason:
 def text_reasons(index: TextIndex, vocabulary: Vocabulary, match: Match, tags: list[int]) -> list[TextReason]:
     title, host, path, text = (field[:most] for field, most in zip(match.description.fields(), LONGEST, strict=True))
     terms, weights = match.vector
-    words = {}
+    words: dict[str, str] = {}
     for word in re.findall(r"[^\s.,;:!?()\[\]{}\"“”«»/|=&_。、，]+", f"{title} {text} {path.replace('-', ' ')}"):
         words.setdefault(word.lower(), word)
     spelled = list(words.values())

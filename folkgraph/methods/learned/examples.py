@@ -47,7 +47,7 @@ class Peeling(NamedTuple):
     latest: bool
 
     @classmethod
-    def of(cls, tables: Tables, split: Split | None) -> "Peeling":
+    def of(cls, tables: Tables, split: Split | None, *, embedded: bool) -> "Peeling":
         """Where most posts are on a new resource, a site's next post is what matters, and not each user's."""
         data, posts = tables.data, tables.counts.posts
         wanted, latest = np.clip(POSTS_BY_ASSIGNMENTS / len(data), FEWEST_POSTS, MOST_POSTS), split != "random"
@@ -55,7 +55,9 @@ class Peeling(NamedTuple):
         if split == "time" or 2 * len(data.resources) > len(posts) or few_users:
             slices = int(np.clip(SLICES_BY_RESOURCES / len(data.resources), FEWEST_PEELS, MOST_SLICES))
             share = MOST_PEELED if latest else slices / MOST_SLICES
-            return cls(int(min(wanted, MOST_IN_SLICES, share * len(posts))) * (len(posts) > 1), slices, latest)
+            # Beside the encoder's work, more examples cost little.
+            wanted = 2 * wanted if embedded else min(wanted, MOST_IN_SLICES)
+            return cls(int(min(wanted, share * len(posts))) * (len(posts) > 1), slices, latest)
         peels = int(np.clip(PEELS_BY_ASSIGNMENTS / len(data), FEWEST_PEELS, MOST_PEELS))
         available = np.minimum(np.bincount(posts.users) - 1, peels).sum()
         return cls(int(min(wanted, MOST_PEELED * len(posts), available)), 0, latest)

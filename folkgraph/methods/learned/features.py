@@ -73,7 +73,7 @@ class Features:
         """At least `k` candidates for each post, where so many tags are allowed. `vectors` spare the encoder."""
         descriptions = list(map(self.description, block))
         matches = [
-            each and self._tables.text.match(each, post.resource)
+            self._tables.text.match(each, post.resource) if each else None
             for post, each in zip(block, descriptions, strict=True)
         ]
         wanted = list(map(self._preferences, block, matches))
@@ -86,7 +86,7 @@ class Features:
             meaning = (
                 None if vectors is None or not self._meaning else self._meaning.evidence(vectors[place], post.resource)
             )
-            found.append(self._candidates(post, match or None, meaning, walks, k, allowed))
+            found.append(self._candidates(post, match, meaning, walks, k, allowed))
         return found
 
     def description(self, post: Post) -> Description | None:
@@ -162,7 +162,7 @@ class Features:
             order = together.clip(0) + self._usual / 1e3
             chosen[best(order if allowed is None else np.where(allowed, order, -np.inf), least)] = True
         tags = np.flatnonzero(chosen)
-        words, fashion = _rows(*text, tags, len(chosen)), self._fashion.of(tags, moment)
+        words, fashion = _rows(text, tags, len(chosen)), self._fashion.of(tags, moment)
         about_text = np.zeros(3) if match is None else np.append(match.similar.cosines, np.zeros(20))[[0, 4, 19]]
         columns = [
             *self._from_graph(sheet, walks, tags),
@@ -176,7 +176,8 @@ class Features:
             np.broadcast_to(about_text, (len(tags), len(about_text))),
         ]
         if meaning:
-            columns += [own := _rows(*meaning, tags, len(chosen)), *_against_the_best(own)]
+            meanings = _rows(meaning, tags, len(chosen))
+            columns += [meanings, *_against_the_best(meanings)]
         return Candidates(tags, np.column_stack(columns).astype(np.float32), not together.any())
 
     def _chosen(self, sheet: Sheet, together: Floats, typed: int) -> Mask:
@@ -205,9 +206,9 @@ class Features:
         return [own, compared[:, :5], shares, places[:, 2:5], user / usual, resource / usual, typed]
 
 
-def _rows(tags: NDArray[np.integer], table: Table, wanted: Positions, vocabulary: int) -> Table:
+def _rows(found: tuple[NDArray[np.integer], Table], wanted: Positions, vocabulary: int) -> Table:
     """The rows of the wanted tags, and zeros for those that the table lacks."""
-    rows = np.zeros(vocabulary, np.int32)
+    (tags, table), rows = found, np.zeros(vocabulary, np.int32)
     rows[tags] = np.arange(1, len(tags) + 1)
     return np.concatenate([np.zeros((1, table.shape[1]), np.float32), table])[rows[wanted]]
 
@@ -234,4 +235,5 @@ class _Fashion:
         """A column for each of `FASHIONS`. With no moment, they are the latest assignments."""
         firsts = (self._times.searchsorted(moment) - self.sizes // 2).clip(0, (len(self._times) - self.sizes).clip(0))
         starts = tags[:, None] << 32 | firsts
-        return self._uses.searchsorted(starts + self.sizes) - self._uses.searchsorted(starts)
+        uses: Positions = self._uses.searchsorted(starts + self.sizes) - self._uses.searchsorted(starts)
+        return uses

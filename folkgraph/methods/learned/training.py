@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from folkgraph.data.counts import Floats
 from folkgraph.data.scored import best
-from folkgraph.methods.learned.examples import Example, Peeling, examples
+from folkgraph.methods.learned.examples import MOST_IN_SLICES, Example, Peeling, examples
 from folkgraph.methods.learned.model import STEPS, Model, TrainReport, probabilities, require_lightgbm
 from folkgraph.progress import Progress, silent
 from folkgraph.ranking.tables import Tables
@@ -51,7 +51,7 @@ def fit_model(
 ) -> Model:
     """The same data and seed give the same trees."""
     require_lightgbm()
-    started, peeling = time.perf_counter(), Peeling.of(tables, split)
+    started, peeling = time.perf_counter(), Peeling.of(tables, split, embedded=embedder is not None)
     training: list[Example] = []
     validation: list[Example] = []
     for done, example in enumerate(examples(tables, damping, embedder, peeling, seed), 1):
@@ -59,7 +59,12 @@ def fit_model(
         (training if example.folkrank_hits is None else validation).append(example)
     if sum(example.is_right.any() for example in training) < FEWEST_EXAMPLES:
         return Model(None, damping, TrainReport(0, 0, 0.0, 0.0, time.perf_counter() - started))
-    booster = _grown(training, (FOR_NEW_RESOURCES if peeling.slices else SETTINGS) | {"seed": seed % 2**31}, progress)
+    booster = _grown(
+        training,
+        (FOR_NEW_RESOURCES if peeling.slices and peeling.posts <= MOST_IN_SLICES else SETTINGS)
+        | {"seed": seed % 2**31},
+        progress,
+    )
     scores = [
         np.asarray(booster.predict(each.candidates.features, raw_score=True, num_threads=1)) for each in validation
     ]
