@@ -1,6 +1,7 @@
 """Build a Neo4j image for the tests where the official one cannot be pulled: python scripts/build_image.py
 
 It runs as root on Debian or Ubuntu, with debootstrap and Podman, and packs this machine's Java and the verified jars.
+The same Debian, with Python and without Neo4j, becomes the base on which check_image.py builds deploy/Dockerfile.
 """
 
 import argparse
@@ -18,6 +19,7 @@ from folkgraph.localdb.config import common_settings
 from folkgraph.localdb.releases import DEFAULT_RELEASE, RELEASES, Release, install
 from folkgraph.localdb.runtime import JVM_OPTIONS, find_java
 
+PYTHON_BASE = "localhost/folkgraph-python"
 # It reads NEO4J_AUTH and NEO4J_some_setting__name as the official image does.
 START_SCRIPT = """#!/bin/bash
 set -eu
@@ -53,16 +55,24 @@ def add_neo4j(root: Path, release: Release) -> None:
     script.chmod(0o755)
 
 
+def pack(root: Path, image: str, command: str, *left_out: str) -> None:
+    archive = root.with_suffix(".tar")
+    excluded = [f"--exclude=./{folder}" for folder in ("var/cache/apt/*", *left_out)]
+    subprocess.run(["tar", "-C", root, *excluded, "-cf", archive, "."], check=True)
+    subprocess.run(["podman", "import", "--quiet", f'--change=CMD ["{command}"]', archive, image], check=True)
+
+
 def build(release: Release) -> str:
     image = f"localhost/folkgraph-neo4j:{release.version}"
     with tempfile.TemporaryDirectory() as folder:
-        root, archive = Path(folder, "root"), Path(folder, "root.tar")
+        root = Path(folder, "root")
         add_neo4j(root, release)
         # The machine's own distribution has the C library that its Java was built for.
         suite = platform.freedesktop_os_release()["VERSION_CODENAME"]
-        subprocess.run(["debootstrap", "--variant=minbase", suite, root], check=True, stdout=subprocess.DEVNULL)
-        subprocess.run(["tar", "-C", root, "--exclude=./var/cache/apt", "-cf", archive, "."], check=True)
-        subprocess.run(["podman", "import", "--quiet", '--change=CMD ["/neo4j/start"]', archive, image], check=True)
+        bootstrap = ["debootstrap", "--variant=minbase", "--include=python3-venv", suite, root]
+        subprocess.run(bootstrap, check=True, stdout=subprocess.DEVNULL)
+        pack(root, PYTHON_BASE, "/usr/bin/python3", "java", "neo4j")
+        pack(root, image, "/neo4j/start")
     return image
 
 
