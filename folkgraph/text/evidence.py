@@ -7,7 +7,7 @@ from folkgraph.data.names import Ids
 from folkgraph.text.mentions import IN_ADDRESS, IN_TEXT, Mentions
 from folkgraph.text.numbering import Numbering, empty_numbering, number_of, numbered
 from folkgraph.text.vectors import Sparse, Weights
-from folkgraph.text.words import Words, host_term
+from folkgraph.text.words import TITLE, Words, host_term, pair
 
 (
     VOTE,  # the similar resources' vote, by squared similarity
@@ -29,6 +29,7 @@ COLUMNS = 14
 
 _UNSEEN_USES = 3  # P(tag | term) counts so many more resources with the term and without the tag
 _LEAST_SHARE = 0.02
+_USUAL_CASES = 3  # what is usual for a tag counts as so many cases beside a word
 _LATELY = 10  # resources of a host
 
 
@@ -70,6 +71,25 @@ def _entries(rows: Sparse, chosen: Ids) -> int:
     for place in range(len(chosen)):
         entries += rows.starts[chosen[place] + 1] - rows.starts[chosen[place]]
     return entries
+
+
+@kernel
+def _in_context(
+    numbering: Numbering, postings: Sparse, of_terms: Sparse, words: Words, tag: int, first: int, end: int, usual: float
+) -> float:
+    """How often a title's mention was right beside the same word: "to go" and "go back" are seldom the language."""
+    right = usual
+    for word in (first - 1, end - 1):
+        if word < 0 or word + 2 > words.firsts[TITLE + 1]:
+            continue
+        term = number_of(numbering, pair(words, word))
+        if term >= 0:
+            seen, share = postings.starts[term + 1] - postings.starts[term], 0.0
+            for entry in range(of_terms.starts[term], of_terms.starts[term + 1]):
+                share += of_terms.weights[entry] * (of_terms.columns[entry] == tag)
+            here = (share * (seen + _UNSEEN_USES) + _USUAL_CASES * usual) / (seen + _USUAL_CASES)
+            right = here if abs(here - usual) > abs(right - usual) else right
+    return right
 
 
 @kernel
@@ -116,6 +136,11 @@ def evidence(
     for entry, tag in enumerate(found.tags):
         row, place = values[_row(table, tags, tag)], found.places[entry]
         column = TEXT_MENTION if place == IN_TEXT else ADDRESS_MENTION if place == IN_ADDRESS else TITLE_MENTION
-        row[column], row[MENTIONS] = max(row[column], reliability[tag, place]), row[MENTIONS] + 1
-        row[TITLE_SHARE] = max(row[TITLE_SHARE], found.shares[entry] * (column == TITLE_MENTION))
+        right, first, end = reliability[tag, place], found.firsts[entry], found.ends[entry]
+        if column == TITLE_MENTION:
+            right = _in_context(numbering, postings, of_terms, words, tag, first, end, right)
+            # Where the word seems to have another sense, it says that much less as a term too.
+            row[LIFT : LIKELIEST_RARE + 1] *= min(1.0, right / reliability[tag, place])
+            row[TITLE_SHARE] = max(row[TITLE_SHARE], (end - first) / words.firsts[TITLE + 1])
+        row[column], row[MENTIONS] = max(row[column], right), row[MENTIONS] + 1
     return tags[: tags[-1]], values[: tags[-1]]

@@ -38,7 +38,8 @@ class Mentions(NamedTuple):
     descriptions: Ids
     tags: Ids
     places: Ids
-    shares: Weights  # of the field's words
+    firsts: Ids  # the mention's words
+    ends: Ids
 
 
 @kernel
@@ -52,7 +53,7 @@ def _spell(tags: Words, table: Numbering, next_tags: Ids) -> None:
 
 @kernel
 def mentions(words: Words, spellings: Spellings) -> Mentions:
-    found, listed_for = [(0, 0, 0, 0.0)][:0], np.zeros((len(spellings.next_tags), PLACES), np.int32)
+    found, listed_for = [(0, 0, 0, 0, 0)][:0], np.zeros((len(spellings.next_tags), PLACES), np.int32)
     for number in range(len(words.firsts) - 1):
         row, field, start, stop = number // FIELDS, number % FIELDS, words.firsts[number], words.firsts[number + 1]
         for first in range(start, stop):
@@ -67,12 +68,13 @@ def mentions(words: Words, spellings: Spellings) -> Mentions:
                 while tag >= 0:
                     if listed_for[tag, place] <= row:
                         listed_for[tag, place] = row + 1
-                        found.append((row, tag, place, (end - first) / (stop - start)))
+                        found.append((row, tag, place, first, end))
                     tag = spellings.next_tags[tag]
-    ids, shares = np.empty((3, len(found)), np.int32), np.empty(len(found), np.float32)
-    for entry, (row, tag, place, share) in enumerate(found):
-        ids[0, entry], ids[1, entry], ids[2, entry], shares[entry] = row, tag, place, share
-    return Mentions(ids[0], ids[1], ids[2], shares)
+    columns = np.empty((5, len(found)), np.int32)
+    for entry, mention in enumerate(found):
+        for column in range(5):
+            columns[column, entry] = mention[column]
+    return Mentions(columns[0], columns[1], columns[2], columns[3], columns[4])
 
 
 @kernel

@@ -136,10 +136,24 @@ def phrase(words: Words, first: int, end: int, kind: int) -> np.uint64:
     return _term(_extended(_MIXER, words.letters, start, stop), kind)
 
 
+@inlined
+def _is_short_name(words: Words, word: int, has_no_case: bool) -> bool:
+    """Go, IT and US are not go, it and us."""
+    return bool(words.starts[word + 1] - words.starts[word] == 2 and (has_no_case or words.capitals[word]))
+
+
+@inlined
+def pair(words: Words, first: int) -> np.uint64:
+    """The term of a word and the next."""
+    term = phrase(words, first, first + 2, PAIR)
+    is_name = _is_short_name(words, first, False) or _is_short_name(words, first + 1, False)
+    return _term(term, PAIR) if is_name else term
+
+
 @kernel
 def terms(words: Words) -> tuple[Hashes, NDArray[np.uint8], Offsets]:
     """Every term as often as it occurs, the field that it is in, and where each description's terms begin."""
-    letters, starts, firsts, capitals = words
+    letters, starts, firsts, _ = words
     most = len(letters) + 2 * len(starts) + len(firsts)
     found, fields = np.empty(most, np.uint64), np.empty(most, np.uint8)
     bounds, count = np.zeros(len(firsts) // FIELDS + 1, np.int64), 0
@@ -150,14 +164,14 @@ def terms(words: Words) -> tuple[Hashes, NDArray[np.uint8], Offsets]:
             count += 1
         for word in range(first, end):
             start, stop = starts[word], starts[word + 1]
-            found[count] = phrase(words, word, word + 1, WORD)
-            if stop - start == 2 and capitals[word]:  # Go, IT and US are not go, it and us
-                found[count] = _term(found[count], WORD)
+            term = phrase(words, word, word + 1, WORD)
+            # An address has no case, and is seldom a sentence.
+            found[count] = _term(term, WORD) if _is_short_name(words, word, field in (HOST, PATH)) else term
             count += 1
             if word > first and (field == TITLE or letters[start] >= 0xE00):
-                found[count] = phrase(words, word - 1, word + 1, PAIR)
+                found[count] = pair(words, word - 1)
                 count += 1
-            if field != TEXT:
+            if field != TEXT and stop - start > 2:
                 # A word's edge counts as a letter, so that a half-typed word has the first terms of the whole one.
                 for place in range(start - 1, stop - 2):
                     state = _extended(np.uint64(place < start), letters, max(place, start), min(place + 4, stop))

@@ -58,6 +58,15 @@ def test_a_mention_counts_as_often_as_it_was_right():
     assert strength["can"] < 0.05 < 0.95 < strength["lisbon"]
 
 
+def test_the_words_beside_a_mention_say_which_sense_it_has():
+    rows = {f"Written in go {n}": ["go"] for n in range(20)} | {f"Time to go home {n}": ["life"] for n in range(20)}
+    data = titled(**rows)
+    built, go = TextIndex.of(Counts(data)), data.tags.find("go")
+    verb, language = (built.match(Description(title)) for title in ("I had to go back", "A parser in go"))
+    assert verb.evidence[verb.tags == go, evidence.TITLE_MENTION] < 0.1
+    assert language.evidence[language.tags == go, evidence.TITLE_MENTION] > 0.9
+
+
 def test_similar_resources_are_those_of_a_plain_cosine():
     data = site()
     built = TextIndex.of(Counts(data))

@@ -72,10 +72,8 @@ class Features:
     ) -> list[Candidates]:
         """At least `k` candidates for each post, where so many tags are allowed. `vectors` spare the encoder."""
         descriptions = list(map(self.description, block))
-        matches = [
-            self._tables.text.match(each, post.resource) if each else None
-            for post, each in zip(block, descriptions, strict=True)
-        ]
+        # A stored resource is its own nearest neighbour, so its tags count even where training saw only new ones.
+        matches = [self._tables.text.match(each) if each else None for each in descriptions]
         wanted = list(map(self._preferences, block, matches))
         solved = iter([weights for some in blocks(filter(None, chain(*wanted))) for weights in self._solve(some)])
         if self._meaning and vectors is None:
@@ -83,9 +81,7 @@ class Features:
         found, nothing = [], np.zeros(len(self._degrees))
         for place, (post, match, preferences) in enumerate(zip(block, matches, wanted, strict=True)):
             walks = [next(solved) if each else nothing for each in preferences]
-            meaning = (
-                None if vectors is None or not self._meaning else self._meaning.evidence(vectors[place], post.resource)
-            )
+            meaning = None if vectors is None or not self._meaning else self._meaning.evidence(vectors[place])
             found.append(self._candidates(post, match, meaning, walks, k, allowed))
         return found
 

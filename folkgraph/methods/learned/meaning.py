@@ -33,9 +33,9 @@ class Meaning:
         self._of_tags = np.stack([ridge, centres, embedder.of_tags(data.tags.take(self._tags))]).astype(np.float32)
         self._offsets = uses / len(known) - ridge @ mean
 
-    def evidence(self, vector: Vectors, resource: int) -> tuple[Positions, NDArray[np.float32]]:
+    def evidence(self, vector: Vectors) -> tuple[Positions, NDArray[np.float32]]:
         """Tags in rising order, and a row for each."""
-        resources, cosines = self.index.similar(vector, NEIGHBOURS, resource)
+        resources, cosines = self.index.similar(vector, NEIGHBOURS)
         around = self.index.of(resources)
         kernel = np.exp(2 * (around @ around.T - 1)) + KERNEL_RIDGE * np.eye(len(around), dtype=np.float32)
         votes, weights = cosines[:VOTERS] ** 4, np.linalg.solve(kernel, np.exp(2 * (cosines - 1)))
