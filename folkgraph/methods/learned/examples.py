@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 FEWEST_POSTS, MOST_POSTS, POSTS_BY_ASSIGNMENTS = 1500, 7000, 3e9
 FEWEST_PEELS, MOST_PEELS, PEELS_BY_ASSIGNMENTS = 2, 25, 5e7
 MOST_SLICES, SLICES_BY_RESOURCES, MOST_IN_SLICES = 6, 1e5, 5000  # a slice also costs a text index
-MOST_PEELED = 0.5  # of all posts; what is left must still resemble the data
+MOST_PEELED, MOST_SLICED = 0.5, 0.7  # of all posts; what is left must still resemble the data
 VALIDATION_SHARE, SMALL_VALIDATION = 0.1, 100  # up to so many posts, the share is doubled
 # Shares of the examples that are asked as a live query may be.
 WITHOUT_TIME, WITHOUT_USER, WITH_TYPED_TAG = 0.1, 0.02, 0.05
@@ -54,7 +54,7 @@ class Peeling(NamedTuple):
         few_users = min(wanted, MOST_PEELED * len(posts)) > MOST_PEELS * len(data.users)
         if split == "time" or 2 * len(data.resources) > len(posts) or few_users:
             slices = int(np.clip(SLICES_BY_RESOURCES / len(data.resources), FEWEST_PEELS, MOST_SLICES))
-            share = MOST_PEELED if latest else slices / MOST_SLICES
+            share = MOST_SLICED if latest else slices / MOST_SLICES
             # Beside the encoder's work, more examples cost little.
             wanted = 2 * wanted if embedded else min(wanted, MOST_IN_SLICES)
             return cls(int(min(wanted, share * len(posts))) * (len(posts) > 1), slices, latest)

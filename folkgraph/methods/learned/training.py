@@ -36,8 +36,8 @@ SETTINGS = {
     "force_col_wise": True,
     "verbosity": -1,
 }
-# New resources have far fewer features that say anything, and smaller trees do as well in half the time.
-FOR_NEW_RESOURCES = SETTINGS | {"num_iterations": 120, "learning_rate": 0.1, "num_leaves": 15}
+# New resources have far fewer features that say anything, and smaller trees do as well in less time.
+FOR_NEW_RESOURCES = SETTINGS | {"learning_rate": 0.06, "num_leaves": 15}
 
 
 def fit_model(
