@@ -48,7 +48,7 @@ def loss_by_restoring(managed: Managed, path: Path) -> str | None:
     counts = _count(database)
     if is_blank(database):
         return None
-    nodes = f"{database.read(statement('count_nodes'))[0][0]:,} nodes"
+    nodes = f"{database.read(statement('connection/count_nodes'))[0][0]:,} nodes"
     return f"which holds {nodes}" + (f" and {counts.assignments:,} assignments" if counts else "")
 
 

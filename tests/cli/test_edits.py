@@ -139,11 +139,12 @@ def test_awkward_names_stay_text_in_the_terminal_and_in_csv(graph, table, tmp_pa
 def test_a_name_past_the_limit_is_refused_before_any_write(store, table):
     before, long = store.bookmark(), "x" * (limits.NAME_BYTES + 1)
     for command in (
-        ["load", table([*ROWS, ("ann", long, "one")])],
         ["add", "--user", long, "--resource", "one", "--tag", "jazz"],
         ["tags", "merge", "jazz", long],
     ):
         assert "at most 4,000" in run(*command, exit_code=1).stderr
+    # A plain load skips such a row, and says so.
+    assert "longer than 4,000" in run("load", table([*ROWS, ("ann", long, "one")]), "--sync", exit_code=1).stderr
     assert store.bookmark() == before
 
 

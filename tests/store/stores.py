@@ -63,7 +63,7 @@ def load(store, data, progress=silent):
 
 def path_of(name):
     """That of a native statement, as `statement` takes it."""
-    (path,) = CYPHER.glob(f"store/native/*/{name}.cypher")
+    (path,) = (path for path in CYPHER.glob(f"store/native/*/{name}.cypher") if path.parent.name != "check")
     return f"native/{path.parent.name}/{name}"
 
 

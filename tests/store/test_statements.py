@@ -16,6 +16,6 @@ def test_every_line_of_the_schema_is_understood():
 
 def test_the_code_names_only_statements_that_exist():
     code = "".join(path.read_text(encoding="utf-8") for path in Path(folkgraph.__file__).parent.rglob("*.py"))
-    named = set(re.findall(r'(?:statement|_ask)\(\s*"([^"]+)"', code))
+    named = set(re.findall(r"""(?:statement|_ask)\(\s*["']([^"']+)""", code))
     assert len(named) > 60
     assert [name for name in named if not (CYPHER / "store" / f"{name}.cypher").is_file()] == []
