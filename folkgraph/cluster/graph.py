@@ -26,7 +26,7 @@ from folkgraph.text.index import TextIndex
 
 @dataclass(frozen=True)
 class DistributedGraph:
-    """The `Source` of a ranker whose process holds only the names."""
+    """The `Solvable` of a ranker whose process holds only the names."""
 
     vocabulary: Vocabulary
     layout: Layout

@@ -21,8 +21,8 @@ from folkgraph.evaluation.metrics import Bootstrap, by_threshold, intervals, mea
 from folkgraph.evaluation.recommenders import (
     Methods,
     Outcome,
+    Round,
     Training,
-    Trial,
     built_in,
     by_label,
     free_name,
@@ -91,7 +91,7 @@ def evaluate(
         if asked is TAGS:  # no method's time includes what all share
             base.sharing(tables).recommend_many([Query(*part.queries[0])] * 2)
         with keeping(client) as workers:
-            trial = Trial(asked, part, tables, Training(split, int(seed), embed, encoder), workers, progress)
+            trial = Round(asked, part, tables, Training(split, int(seed), embed, encoder), workers, progress)
             for name, method in ({asked.reference: built_in(asked.reference, base, asked)} | listed).items():
                 trial.run(name, method, outcomes[name])
         tested, _, is_known = trial.cases()

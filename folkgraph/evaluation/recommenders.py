@@ -117,7 +117,7 @@ def free_name(name: str, taken: list[str]) -> str:
     return next(option for option in options if option not in taken)
 
 
-class Trial(NamedTuple):
+class Round(NamedTuple):
     """One split, with what all methods share."""
 
     task: Task

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from folkgraph.data import Folksonomy, Names, ReadReport
+from folkgraph.data import Folksonomy, ReadReport
 from folkgraph.data.files.assemble import refuse_crowded_posts
 from folkgraph.errors import InputError
 from folkgraph.jobs.connection import Connection
@@ -64,7 +64,7 @@ def load_data(
 
 def _users(data: Folksonomy) -> pa.Array:
     """Also those whose every row is now private or untagged."""
-    named: Names | None = getattr(data.report, "users", None)
+    named = data.report.users if data.report else None
     return pc.unique(pa.concat_arrays([data.users.array, named.array])) if named else data.users.array
 
 

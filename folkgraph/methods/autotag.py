@@ -17,7 +17,7 @@ from folkgraph.data.display import frame
 from folkgraph.data.files.archives import PACKED_ENDINGS
 from folkgraph.data.files.headers import parse_columns
 from folkgraph.data.files.options import ReadOptions, StrPath
-from folkgraph.data.files.rewriting.entries import Entry
+from folkgraph.data.files.rewriting.entries import FileEntry
 from folkgraph.data.files.rewriting.tagged_file import TaggedFile
 from folkgraph.data.posts import to_datetime
 from folkgraph.data.scored import Scored
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _FOLDS = 10
-Tags = dict[Entry, list[str]]
+Tags = dict[FileEntry, list[str]]
 
 
 @dataclass(frozen=True)
@@ -166,7 +166,7 @@ class _Edit:
                     self._replace(entry, old, self._spelled(entry, name))
         return sum(tuple(tags) != entry.tags for entry, tags in self.tags.items())
 
-    def add(self, entry: Entry, suggested: Sequence[Scored]) -> Tagged:
+    def add(self, entry: FileEntry, suggested: Sequence[Scored]) -> Tagged:
         spelled = [Scored(self._spelled(entry, name), score) for name, score in suggested]
         # A tag that may not start a cell gets a second try, behind the others.
         refused = [tag for tag in spelled if not self._put(entry, [*self.tags[entry], tag.name])]
@@ -174,18 +174,18 @@ class _Edit:
         self.unwritten.update(tag.name for tag in refused)
         return Tagged(entry.user, entry.resource, entry.title, tuple(tag for tag in spelled if tag not in refused))
 
-    def _replace(self, entry: Entry, old: str, new: str) -> None:
+    def _replace(self, entry: FileEntry, old: str, new: str) -> None:
         tags = self.tags[entry]
         new = next((tag for tag in tags if self._name(tag) == self._name(new)), new)
         if new != old and not self._put(entry, list(dict.fromkeys(new if tag == old else tag for tag in tags))):
             self.unwritten.add(new)
 
-    def _put(self, entry: Entry, tags: list[str]) -> bool:
+    def _put(self, entry: FileEntry, tags: list[str]) -> bool:
         if fits := self.file.can_hold(entry, tags):
             self.tags[entry] = tags
         return fits
 
-    def _spelled(self, entry: Entry, name: str) -> str:
+    def _spelled(self, entry: FileEntry, name: str) -> str:
         return self._spellings.get((entry.user, name)) or self._spellings[None, name]
 
 
@@ -212,8 +212,8 @@ def _trained(edit: _Edit, embed: bool, progress: Progress) -> FolkRank:
 
 
 def _suggestions(
-    ranker: FolkRank, asked: Sequence[Entry], tags: Tags, k: int, min_score: float, progress: Progress
-) -> Iterator[tuple[Entry, Sequence[Scored]]]:
+    ranker: FolkRank, asked: Sequence[FileEntry], tags: Tags, k: int, min_score: float, progress: Progress
+) -> Iterator[tuple[FileEntry, Sequence[Scored]]]:
     """A tagged entry is asked about with its resource left out of the data, as the model's examples were."""
     data, done = ranker.data, 0
     resources = data.resources.find_all([entry.resource for entry in asked])

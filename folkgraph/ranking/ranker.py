@@ -12,10 +12,10 @@ from folkgraph.ranking.solver.iteration import solve
 from folkgraph.ranking.solver.kernels.lanes import Floats
 from folkgraph.ranking.solver.layout import INNER_KINDS
 from folkgraph.ranking.solver.system import Preference
-from folkgraph.ranking.tables import Source
+from folkgraph.ranking.tables import Solvable
 from folkgraph.settings import KINDS, Variant, check_solver, check_variant
 
-Held = TypeVar("Held", bound=Source)
+Held = TypeVar("Held", bound=Solvable)
 
 
 class Ranker(Generic[Held]):

@@ -21,7 +21,7 @@ from folkgraph.ranking.queries import Unknown
 from folkgraph.ranking.seeds import Seed
 from folkgraph.ranking.solver.kernels.lanes import Floats
 from folkgraph.ranking.solver.system import Preference
-from folkgraph.ranking.tables import Source
+from folkgraph.ranking.tables import Solvable
 from folkgraph.settings import KINDS, Kind, Variant, check_k, check_kind, check_offset
 from folkgraph.text.evidence import TITLE_MENTION
 from folkgraph.text.index import Match
@@ -35,7 +35,7 @@ Moment = date | str | float
 class Solved(NamedTuple):
     """How a ranking was made, which is what its explanations and trends must follow."""
 
-    source: Source
+    source: Solvable
     damping: float
     variant: Variant | None  # None for plain counting
     tolerance: float

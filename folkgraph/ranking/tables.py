@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 Table = TypeVar("Table")
 
 
-class Source(Protocol):
+class Solvable(Protocol):
     """What whole rankings need, whether the edges are here or on a cluster."""
 
     @property

@@ -12,7 +12,7 @@ from folkgraph.data.scored import best
 from folkgraph.progress import Progress, silent
 from folkgraph.text.embedding_cache import EmbeddingCache
 from folkgraph.text.encoders import Encoder, Vectors
-from folkgraph.text.index import Similar
+from folkgraph.text.index import Nearest
 from folkgraph.text.words import Description, described
 
 COMPARED = 4000  # resources in one look-up
@@ -72,14 +72,14 @@ class EmbeddingIndex:
         vectors: Vectors = self.vectors[self._rows[resources]]
         return vectors
 
-    def similar(self, vector: Vectors, k: int, without: int = -1) -> Similar:
+    def similar(self, vector: Vectors, k: int, without: int = -1) -> Nearest:
         clusters = np.argsort(-(self._centres @ vector), kind="stable")
         clusters = clusters[: 1 + np.diff(self._starts)[clusters].cumsum().searchsorted(max(COMPARED, 4 * k))]
         spans = [slice(*self._starts[cluster : cluster + 2]) for cluster in clusters]
         resources = np.concatenate([self.resources[span] for span in spans])
         cosines = np.concatenate([self.vectors[span] @ vector for span in spans])
         nearest = best(np.where((resources != without) & (cosines > 0), cosines, -np.inf), k)
-        return Similar(resources[nearest], cosines[nearest])
+        return Nearest(resources[nearest], cosines[nearest])
 
 
 def _centres(vectors: Vectors) -> Vectors:

@@ -13,7 +13,7 @@ from folkgraph.data.names import Arrays, Ids, as_mask, offsets_and_bytes
 from folkgraph.data.scored import best
 from folkgraph.text import vectors
 from folkgraph.text.evidence import evidence, tags_by_term
-from folkgraph.text.mentions import PLACES, Spellings, mentions, reliability, tally
+from folkgraph.text.mentions import PLACES, Phrases, mentions, reliability, tally
 from folkgraph.text.numbering import Numbering, empty_numbering
 from folkgraph.text.vectors import Sparse, Weights
 from folkgraph.text.words import Description, Words, described, terms
@@ -34,7 +34,7 @@ class Vector(NamedTuple):
     weights: Weights
 
 
-class Similar(NamedTuple):
+class Nearest(NamedTuple):
     """Resources, most similar first."""
 
     resources: Ids
@@ -49,7 +49,7 @@ class Match(NamedTuple):
     vector: Vector
     tags: Ids
     evidence: Weights  # a row for each tag, with the columns of `evidence.py`
-    similar: Similar
+    similar: Nearest
     trust: float  # the index's
 
 
@@ -61,7 +61,7 @@ class TextIndex(NamedTuple):
     tags_of: Sparse  # by resource: the share of its posts that have each tag
     of_terms: Sparse  # by term: P(tag | term)
     overall: Weights  # by tag: P(tag)
-    spellings: Spellings
+    spellings: Phrases
     reliability: Weights  # by tag and place of mention
     trust: float = 1.0  # from 0 to 1: how much words say about tags in this data
 
@@ -91,7 +91,7 @@ class TextIndex(NamedTuple):
     def from_arrays(cls, arrays: Arrays) -> "TextIndex":
         *tables, next_tags, rarity, overall, reliability, (trust,) = arrays
         by_resource, postings, tags_of, of_terms = (Sparse(*tables[first : first + 3]) for first in (2, 5, 8, 11))
-        spellings = Spellings(Numbering(*tables[14:]), next_tags)
+        spellings = Phrases(Numbering(*tables[14:]), next_tags)
         return cls(
             Numbering(*tables[:2]),
             rarity,
@@ -111,13 +111,13 @@ class TextIndex(NamedTuple):
         order = np.argsort(-row.weights, kind="stable")[: np.count_nonzero(row.weights)]
         return Vector(row.columns[order], row.weights[order])
 
-    def similar(self, vector: Vector, k: int, without: int = -1, entries: int = ENTRIES_READ) -> Similar:
+    def similar(self, vector: Vector, k: int, without: int = -1, entries: int = ENTRIES_READ) -> Nearest:
         resources, sums = vectors.combined(self.postings, *vector, entries)
         resources = resources[best(sums, _COMPARED * k + 1)]
         resources = resources[resources != without]
         cosines = vectors.products(self.vectors, resources, *vector)
         order = best(cosines, k)
-        return Similar(resources[order], cosines[order])
+        return Nearest(resources[order], cosines[order])
 
     def match(self, description: Description, resource: int = -1) -> Match:
         """A stored `resource` is not among its own similar ones."""
@@ -168,7 +168,7 @@ def _trust(index: TextIndex, counts: Counts, resources: NDArray[np.intp]) -> flo
 def _built(
     tags: Names, tags_of: Sparse, data: Folksonomy | None, resources: NDArray[np.intp], newest_first: NDArray[np.intp]
 ) -> TextIndex:
-    spellings, (seen, right) = Spellings.of(tags), np.zeros((2, len(tags), PLACES), np.float32)
+    spellings, (seen, right) = Phrases.of(tags), np.zeros((2, len(tags), PLACES), np.float32)
     table, known, lengths = empty_numbering(0), 0, np.zeros(len(tags_of.starts), np.int64)
     columns, weights = [_NO_RESOURCES], [np.empty(0, np.float32)]
     for first in range(0, len(resources), _AT_ONCE):

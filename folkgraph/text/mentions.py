@@ -19,14 +19,14 @@ PLACES = 4
 _WORDS, _LETTERS = 4, 12
 
 
-class Spellings(NamedTuple):
+class Phrases(NamedTuple):
     """From a phrase to the tags that it spells."""
 
     first_tags: Numbering
     next_tags: Ids  # by tag: another of the same spelling, or −1
 
     @classmethod
-    def of(cls, tags: Names) -> "Spellings":
+    def of(cls, tags: Names) -> "Phrases":
         table, next_tags = empty_numbering(len(tags)), np.full(len(tags), -1, np.int32)
         _spell(Words.of(map(Description, tags.array.to_pylist())), table, next_tags)
         return cls(table, next_tags)
@@ -52,7 +52,7 @@ def _spell(tags: Words, table: Numbering, next_tags: Ids) -> None:
 
 
 @kernel
-def mentions(words: Words, spellings: Spellings) -> Mentions:
+def mentions(words: Words, spellings: Phrases) -> Mentions:
     found, listed_for = [(0, 0, 0, 0, 0)][:0], np.zeros((len(spellings.next_tags), PLACES), np.int32)
     for number in range(len(words.firsts) - 1):
         row, field, start, stop = number // FIELDS, number % FIELDS, words.firsts[number], words.firsts[number + 1]

@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 BENCHMARKS = (
-    "solving recommending bandwidth evaluating text related merges autotag reading starting database own_schema "
+    "solving recommending bandwidth evaluating text related merges autotag reading starting database mapped "
     "serving scaling features"
 )
 

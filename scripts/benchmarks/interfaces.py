@@ -17,7 +17,7 @@ from folkgraph.methods.catalogue import method_called
 from folkgraph.settings import KINDS, home
 from folkgraph.store.queries import library
 from scripts.benchmarks.database import open_driver
-from scripts.benchmarks.own_schema import QUERIES
+from scripts.benchmarks.mapped import QUERIES
 from scripts.benchmarks.recommending import draw_pairs
 from scripts.benchmarks.servers import running
 from scripts.benchmarks.timing import median_seconds, run_measured, with_memory

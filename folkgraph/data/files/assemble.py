@@ -40,7 +40,7 @@ class Lookup:
         return self.values.take(pc.index_in(keys, self.keys))
 
 
-class Tally:
+class KeptRows:
     """Which rows are still in, and why the others are out."""
 
     def __init__(self, filler: Mask) -> None:
@@ -103,7 +103,7 @@ def assemble(
 
 def usable_rows(
     table: Table, options: ReadOptions, *, has_tag_ids: bool = False
-) -> tuple[Column, Column, Column, Tally]:
+) -> tuple[Column, Column, Column, KeptRows]:
     """The users, the cells of tags and the resources, and which rows are entries, be they tagged or not."""
     origins = table.layout.origins
     is_catalogue = not ("user" in origins or table.layout.is_one_persons) and _is_catalogue(table)
@@ -115,13 +115,13 @@ def usable_rows(
 
     columns = for_each_kind(names, table.length)
     users, cells, resources = columns.values()
-    tally = Tally(filler_rows(table, {kind: column for kind, column in columns.items() if kind in origins}))
+    tally = KeptRows(filler_rows(table, {kind: column for kind, column in columns.items() if kind in origins}))
     _check_users(table, options, users, resources, tally.kept)
     _skip_unusable(table, options, tally, users, resources)
     return users, cells, resources, tally
 
 
-def has_whole_posts(users: Column, resources: Column, tally: Tally) -> bool:
+def has_whole_posts(users: Column, resources: Column, tally: KeptRows) -> bool:
     """Whether no post has a second row."""
     return bool(_posts(users, resources, tally.kept) == min(tally.kept.sum(), _SAMPLED_POSTS))
 
@@ -136,7 +136,7 @@ def _described(table: Table, resources: Column, kept: Mask) -> tuple[pa.Array | 
     return titles, texts, cut
 
 
-def file_report(table: Table, tally: Tally, assignments: int, cut: int) -> FileReport:
+def file_report(table: Table, tally: KeptRows, assignments: int, cut: int) -> FileReport:
     columns: dict[str, str] = {}
     for field, origin in table.layout.origins.items():
         name = field.partition(" ")[0]
@@ -205,7 +205,7 @@ def _check_users(table: Table, options: ReadOptions, users: Column, resources: C
         raise InputError(f"{table.source.name}: {quote(origin)} may be who wrote a resource or who tagged it. {remedy}")
 
 
-def _skip_unusable(table: Table, options: ReadOptions, tally: Tally, users: Column, resources: Column) -> None:
+def _skip_unusable(table: Table, options: ReadOptions, tally: KeptRows, users: Column, resources: Column) -> None:
     fields: dict[str, SkipKind] = {"skip": "foreign", "broken": "broken"}
     for field, kind in fields.items():
         if field in table.columns:
@@ -228,7 +228,7 @@ def _skip_unusable(table: Table, options: ReadOptions, tally: Tally, users: Colu
 def _tags(
     table: Table,
     options: ReadOptions,
-    tally: Tally,
+    tally: KeptRows,
     tags: Column,
     rows: NDArray[np.int64] | None,
     tag_names: Lookup | None,

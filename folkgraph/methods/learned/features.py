@@ -17,7 +17,7 @@ from folkgraph.data.posts import Positions
 from folkgraph.data.scored import best
 from folkgraph.methods.learned import history, wording
 from folkgraph.methods.learned.history import History, Sheet, leaders
-from folkgraph.methods.learned.wording import Wording
+from folkgraph.methods.learned.wording import WordFeatures
 from folkgraph.ranking.queries import ABSENT, Post
 from folkgraph.ranking.seeds import text_seeds
 from folkgraph.ranking.solver.iteration import Iteration, solve
@@ -145,7 +145,11 @@ class Features:
     ) -> Candidates:
         now, moment = self._times(post)
         sheet, together = self._history.sheet(post.user, post.resource, now), walks[0] + walks[1] + walks[2]
-        text = _NO_MATCH if match is None else self._tables.kept(Wording, lambda: Wording(self._tables)).evidence(match)
+        text = (
+            _NO_MATCH
+            if match is None
+            else self._tables.kept(WordFeatures, lambda: WordFeatures(self._tables)).evidence(match)
+        )
         chosen = self._chosen(sheet, together, len(post.typed))
         chosen[text[0][wording.leading_rows(text[1])]] = True
         if meaning:

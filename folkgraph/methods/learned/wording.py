@@ -20,7 +20,7 @@ _CANDIDATES = {SEED: 20, LINEAR: 12, NAME_SHARE: 6}
 _ENTRIES_READ = 50_000
 
 
-class Wording:
+class WordFeatures:
     def __init__(self, tables: Tables) -> None:
         index, tags = tables.text, tables.data.tags
         order = np.argsort(tables.counts.resource_times, kind="stable").astype(np.int32)

@@ -24,7 +24,7 @@ class Uses(NamedTuple):
     times: Times
 
 
-class View(NamedTuple):
+class Aspect(NamedTuple):
     """One way to describe resources."""
 
     rows: Sparse  # by resource
@@ -60,7 +60,7 @@ def heaviest(starts: Positions, weights: Weights, room: Positions) -> Positions:
 
 
 @kernel
-def profiles(view: View, uses: Uses, tags: Ids, length: int) -> tuple[NDArray[np.int32], Weights]:
+def profiles(view: Aspect, uses: Uses, tags: Ids, length: int) -> tuple[NDArray[np.int32], Weights]:
     """For each tag, the columns that most set its resources apart from all others, with weights of length 1."""
     starts, columns, weights = view.rows
     sums, squares = np.zeros((2, len(view.mean)), np.float32)
@@ -90,7 +90,7 @@ def profiles(view: View, uses: Uses, tags: Ids, length: int) -> tuple[NDArray[np
 
 
 @kernel
-def _summed(view: View, resources: Ids, one: np.int64, other: np.int64, sums: Weights) -> Floats:
+def _summed(view: Aspect, resources: Ids, one: np.int64, other: np.int64, sums: Weights) -> Floats:
     """Add the rows up, each at length 1 without two columns. Returns their factors, which are 0 for empty rows."""
     starts, columns, weights = view.rows
     factors = np.zeros(len(resources))
@@ -109,7 +109,7 @@ def _summed(view: View, resources: Ids, one: np.int64, other: np.int64, sums: We
 
 
 @kernel
-def _products(view: View, resources: Ids, factors: Floats, own: Weights, theirs: Weights) -> Floats:
+def _products(view: Aspect, resources: Ids, factors: Floats, own: Weights, theirs: Weights) -> Floats:
     """Each row that is not empty, times the sum of its own tag, the sum of the other, and the mean."""
     starts, columns, weights = view.rows
     products, count = np.zeros((3, np.count_nonzero(factors))), 0
@@ -127,14 +127,14 @@ def _products(view: View, resources: Ids, factors: Floats, own: Weights, theirs:
 
 
 @kernel
-def _clear(view: View, resources: Ids, sums: Weights) -> None:
+def _clear(view: Aspect, resources: Ids, sums: Weights) -> None:
     for resource in resources:
         for entry in range(view.rows.starts[resource], view.rows.starts[resource + 1]):
             sums[view.rows.columns[entry]] = 0
 
 
 @kernel
-def cosines(view: View, uses: Uses, rare: Ids, common: Ids) -> Floats:
+def cosines(view: Aspect, uses: Uses, rare: Ids, common: Ids) -> Floats:
     """Mean cosines of two resources, less that of any two, for each pair of tags.
 
     The rows: between the tags; and for each tag, within it, how that varies by use, and the uses with a description.

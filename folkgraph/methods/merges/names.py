@@ -12,7 +12,7 @@ from rapidfuzz.distance import OSA, Prefix
 Pair = tuple[int, int]
 
 
-class Link(IntEnum):
+class Likeness(IntEnum):
     """What joins two names, from the surest to none."""
 
     UNSEEN = 0  # a difference that does not show
@@ -79,7 +79,7 @@ def words(name: str) -> list[str]:
     return ["n" if word == "and" else word for word in parts if word] or [plain]
 
 
-class Spellings:
+class TagNames:
     """The names of the tags, and the pairs that their spelling suggests."""
 
     def __init__(self, names: Sequence[str], most_used_first: Iterable[int]) -> None:
@@ -88,43 +88,43 @@ class Spellings:
         self._initials, self._letters = list(map(_initials, self.words)), list(map("".join, self.words))
         self._known = {word for name in self.words for word in name}
 
-    def pairs(self) -> dict[Pair, Link]:
+    def pairs(self) -> dict[Pair, Likeness]:
         """Each with its surest link. Among names that differ only in punctuation, the most used stands for all."""
-        found: dict[Pair, Link] = {}
+        found: dict[Pair, Likeness] = {}
         for one, other, link in self._linked():
             if one != other:
                 pair = min(one, other), max(one, other)
                 found[pair] = min(link, found.get(pair, link))
         return found
 
-    def _linked(self) -> Iterator[tuple[int, int, Link]]:
+    def _linked(self) -> Iterator[tuple[int, int, Likeness]]:
         shown: dict[str, int] = {}
         plain: dict[str, int] = {}
         american: dict[str, int] = {}
         for tag in self._order:
             seen = unicodedata.normalize("NFC", _UNSEEN.sub("", self._names[tag].replace("İ", "I")))
             if (first := shown.setdefault(seen, tag)) != tag:
-                yield tag, first, Link.UNSEEN
+                yield tag, first, Likeness.UNSEEN
             elif (first := plain.setdefault(self._letters[tag], tag)) != tag:
-                yield tag, first, Link.SPELLING
+                yield tag, first, Likeness.SPELLING
             else:
-                yield tag, american.setdefault("".join(map(_american, self.words[tag])), tag), Link.BRITISH
+                yield tag, american.setdefault("".join(map(_american, self.words[tag])), tag), Likeness.BRITISH
         for tag in american.values():
             for singular in _singulars(self.words[tag]):
-                yield tag, american.get(singular, tag), Link.PLURAL
+                yield tag, american.get(singular, tag), Likeness.PLURAL
         yield from self._typos(plain)
         yield from self._abbreviations(plain)
 
-    def _typos(self, plain: dict[str, int]) -> Iterator[tuple[int, int, Link]]:
+    def _typos(self, plain: dict[str, int]) -> Iterator[tuple[int, int, Likeness]]:
         by_length = defaultdict(list)
         for name in plain:
             by_length[len(name)].append(name)
         for length in _TYPO_LENGTHS:
             for one, other in _one_edit_apart(by_length[length], by_length[length - 1]):
-                if (link := _typo(self.words[plain[one]], self.words[plain[other]])) is not Link.NONE:
+                if (link := _typo(self.words[plain[one]], self.words[plain[other]])) is not Likeness.NONE:
                     yield plain[one], plain[other], link
 
-    def _abbreviations(self, plain: dict[str, int]) -> Iterator[tuple[int, int, Link]]:
+    def _abbreviations(self, plain: dict[str, int]) -> Iterator[tuple[int, int, Likeness]]:
         """A short name is paired with the most used of the names that it could stand for."""
         longer: dict[str, list[int]] = defaultdict(list)
         leaders: dict[str, list[int]] = defaultdict(list)
@@ -136,21 +136,21 @@ class Spellings:
                 leaders[name[:1]].append(tag)
         for name, tag in plain.items():
             for other in (*longer.get(name, ()), *(leaders[name[0]] if _is_skeleton(name) else ())):
-                if (link := self.abbreviation(tag, other)) is not Link.NONE:
+                if (link := self.abbreviation(tag, other)) is not Likeness.NONE:
                     yield tag, other, link
 
-    def abbreviation(self, one: int, other: int) -> Link:
+    def abbreviation(self, one: int, other: int) -> Likeness:
         """Whether either name could stand for the other."""
         if len(self._letters[one]) > len(self._letters[other]):
             one, other = other, one
         short, long, letters = self.words[one], self.words[other], self._letters[one]
         if letters in self._initials[other]:
-            return Link.INITIALS if len(letters) > 2 else Link.TWO_INITIALS
+            return Likeness.INITIALS if len(letters) > 2 else Likeness.TWO_INITIALS
         if len(short) != len(long) or letters[:1] != long[0][:1] or short == long:
-            return Link.NONE
+            return Likeness.NONE
         if not all(a == b or self._shortens(a, b) for a, b in zip(short, long, strict=True)):
-            return Link.NONE
-        return Link.INITIALS if len(short) > 1 else Link.SHORTENED
+            return Likeness.NONE
+        return Likeness.INITIALS if len(short) > 1 else Likeness.SHORTENED
 
     def _shortens(self, short: str, long: str) -> bool:
         """To its start, as in config and docs, or to its first letter and some consonants, as in js and mgmt."""
@@ -191,18 +191,18 @@ def _one_edit_apart(names: list[str], shorter: list[str]) -> Iterator[tuple[str,
             yield from (pair for pair in combinations(group, 2) if OSA.distance(*pair, score_cutoff=1) == 1)
 
 
-def _typo(one: list[str], other: list[str]) -> Link:
+def _typo(one: list[str], other: list[str]) -> Likeness:
     """The edit must lie inside a long word. At its start or end it makes another word: gambia, zambia, zambian."""
     changed = [(a, b) for a, b in zip(one, other, strict=False) if a != b]
     if len(one) != len(other) or len(changed) != 1:
-        return Link.NONE
+        return Likeness.NONE
     short, long = sorted(changed[0], key=len)
     at = Prefix.similarity(short, long)
     if len(long) not in _TYPO_LENGTHS or not (short + long).isalpha() or not at:
-        return Link.NONE
+        return Likeness.NONE
     if sorted(short) == sorted(long) or (len(short) < len(long) and long[at] == long[at - 1]):
-        return Link.SLIP
-    return Link.NONE if at == len(long) - 1 else Link.SLIP if len(long) >= _LONG_WORD else Link.TYPO
+        return Likeness.SLIP
+    return Likeness.NONE if at == len(long) - 1 else Likeness.SLIP if len(long) >= _LONG_WORD else Likeness.TYPO
 
 
 def _initials(words: list[str]) -> list[str]:

@@ -9,7 +9,7 @@ from folkgraph.data.display import Columns, frame, html_table
 from folkgraph.data.vocabulary import Name
 from folkgraph.methods.learned.places import ModelPlace
 from folkgraph.methods.merges import rules
-from folkgraph.methods.merges.names import Link, Spellings
+from folkgraph.methods.merges.names import Likeness, TagNames
 from folkgraph.methods.merges.usage import Usage
 from folkgraph.ranking.tables import Tables
 from folkgraph.settings import check_k
@@ -22,12 +22,12 @@ if TYPE_CHECKING:
     from folkgraph.text.embeddings import Embedder
 
 _REASONS = {
-    **dict.fromkeys([Link.UNSEEN, Link.SPELLING], "spelling"),
-    Link.BRITISH: "british",
-    Link.PLURAL: "plural",
-    **dict.fromkeys([Link.SLIP, Link.TYPO], "typo"),
-    **dict.fromkeys([Link.INITIALS, Link.TWO_INITIALS, Link.SHORTENED], "abbreviation"),
-    Link.NONE: "usage",
+    **dict.fromkeys([Likeness.UNSEEN, Likeness.SPELLING], "spelling"),
+    Likeness.BRITISH: "british",
+    Likeness.PLURAL: "plural",
+    **dict.fromkeys([Likeness.SLIP, Likeness.TYPO], "typo"),
+    **dict.fromkeys([Likeness.INITIALS, Likeness.TWO_INITIALS, Likeness.SHORTENED], "abbreviation"),
+    Likeness.NONE: "usage",
 }
 _MISSPELLED = 0.1  # descriptions have a typo less often than this, for each time that they have its word
 
@@ -72,7 +72,7 @@ def _proposed(tables: Tables, embedder: "Embedder | None") -> list[SimilarTags]:
     if len(tables.data.tags) < 2:
         return []
     names, counts, popular = tables.data.tags.array.to_pylist(), tables.counts.of_tags, tables.counts.popular
-    spellings, usage = Spellings(names, popular.tolist()), Usage(tables, embedder)
+    spellings, usage = TagNames(names, popular.tolist()), Usage(tables, embedder)
     linked = spellings.pairs()
     for least, following in ((rules.COMPARED, False), (rules.FOLLOWED, True)):
         near = usage.neighbours(np.flatnonzero(counts >= least).astype(np.int32), following=following)
@@ -82,14 +82,14 @@ def _proposed(tables: Tables, embedder: "Embedder | None") -> list[SimilarTags]:
     places = np.sort(np.argsort(popular)[np.array(list(linked), np.int32).reshape(-1, 2)])
     common, rare = (popular[column].astype(np.int32) for column in places.T)
     links = np.fromiter(linked.values(), np.int8, len(linked))
-    for pair in np.flatnonzero(np.isin(links, [Link.SLIP, Link.TYPO])):
+    for pair in np.flatnonzero(np.isin(links, [Likeness.SLIP, Likeness.TYPO])):
         typed, meant = _described(tables, spellings.words[rare[pair]], spellings.words[common[pair]])
         if typed > _MISSPELLED * meant and (meant or counts[rare[pair]] < rules.ESTABLISHED):
-            links[pair] = Link.NONE  # a word of its own, as trail is beside trial
+            links[pair] = Likeness.NONE  # a word of its own, as trail is beside trial
     scores = rules.scores(links, rare, common, counts, usage.evidence(rare, common)).round(3)
     found: dict[int, SimilarTags] = {}
     for pair in np.lexsort((common, rare, -counts[rare], -scores))[: np.count_nonzero(scores)]:
-        tag, into, reason = rare[pair], common[pair], _REASONS[Link(links[pair])]
+        tag, into, reason = rare[pair], common[pair], _REASONS[Likeness(links[pair])]
         sizes = int(counts[tag]), int(counts[into])
         found.setdefault(tag, SimilarTags(names[tag], names[into], float(scores[pair]), reason, *sizes))
     return list(found.values())

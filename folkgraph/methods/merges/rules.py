@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from folkgraph.data.counts import Floats
 from folkgraph.data.names import Ids, Mask
-from folkgraph.methods.merges.names import Link
+from folkgraph.methods.merges.names import Likeness
 from folkgraph.methods.merges.usage import Evidence
 
 ESTABLISHED = 5  # uses
@@ -14,16 +14,16 @@ FOLLOWED = 8  # and to be taken for an earlier or later name of one
 _APART = 0.03  # of posts may have both tags: nobody gives a thing two names, but everybody gives it related tags
 # The score with no evidence, and with the most.
 _SCORES = {
-    Link.UNSEEN: (1, 1),
-    Link.SPELLING: (0.8, 1),
-    Link.BRITISH: (0.8, 1),
-    Link.PLURAL: (0.65, 0.95),
-    Link.SLIP: (0.5, 0.9),
-    Link.TYPO: (0.4, 0.8),
-    Link.INITIALS: (0.45, 0.85),
-    Link.TWO_INITIALS: (0.35, 0.75),
-    Link.SHORTENED: (0.35, 0.75),
-    Link.NONE: (0.35, 0.7),
+    Likeness.UNSEEN: (1, 1),
+    Likeness.SPELLING: (0.8, 1),
+    Likeness.BRITISH: (0.8, 1),
+    Likeness.PLURAL: (0.65, 0.95),
+    Likeness.SLIP: (0.5, 0.9),
+    Likeness.TYPO: (0.4, 0.8),
+    Likeness.INITIALS: (0.45, 0.85),
+    Likeness.TWO_INITIALS: (0.35, 0.75),
+    Likeness.SHORTENED: (0.35, 0.75),
+    Likeness.NONE: (0.35, 0.7),
 }
 
 
@@ -33,7 +33,7 @@ def scores(links: NDArray[np.int8], rare: Ids, common: Ids, counts: Floats, evid
     proposed = _variants(links, counts[rare], counts[common], evidence)
     proposed |= _renamed(links, rare, common, counts, evidence) | _interchangeable(rare, common, evidence)
     support = np.maximum(likeness.value, fit.value) / (1 + np.minimum(likeness.error, fit.error))
-    least, most = np.array([_SCORES[link] for link in Link])[links].T
+    least, most = np.array([_SCORES[link] for link in Likeness])[links].T
     return np.where(proposed, least + (most - least) * support, 0)
 
 
@@ -46,16 +46,16 @@ def _variants(links: NDArray[np.int8], uses: Floats, common_uses: Floats, eviden
     fits = (sure_fit >= 0.6) & (likeness >= 0.6)
     could_fit = ~is_established & ((fit >= 0.3) | (fit_error > 0.8))
     borne_out = {
-        Link.UNSEEN: np.ones(len(links), bool),
-        Link.SPELLING: ~(differ & is_established),
-        Link.BRITISH: ~(differ & is_established),
-        Link.PLURAL: ~(differ & recurs),
-        Link.SLIP: same | is_stray & ((sure_fit >= 0.3) | could_fit),
-        Link.TYPO: same | is_stray & (sure_fit >= np.where(is_established, 0.5, 0.3)),
-        Link.INITIALS: (sure_fit >= 0.4) & (likeness >= 0.5),
-        Link.TWO_INITIALS: same | fits | recurs & (fit >= 0.7) & (sure_fit >= 0.25) & (likeness >= 0.6),
+        Likeness.UNSEEN: np.ones(len(links), bool),
+        Likeness.SPELLING: ~(differ & is_established),
+        Likeness.BRITISH: ~(differ & is_established),
+        Likeness.PLURAL: ~(differ & recurs),
+        Likeness.SLIP: same | is_stray & ((sure_fit >= 0.3) | could_fit),
+        Likeness.TYPO: same | is_stray & (sure_fit >= np.where(is_established, 0.5, 0.3)),
+        Likeness.INITIALS: (sure_fit >= 0.4) & (likeness >= 0.5),
+        Likeness.TWO_INITIALS: same | fits | recurs & (fit >= 0.7) & (sure_fit >= 0.25) & (likeness >= 0.6),
         # A word that only starts like another is often related to it, and then in the same posts.
-        Link.SHORTENED: (same | fits & recurs & (likeness >= 0.8)) & (evidence.together <= 0.1),
+        Likeness.SHORTENED: (same | fits & recurs & (likeness >= 0.8)) & (evidence.together <= 0.1),
     }
     return np.select([links == link for link in borne_out], list(borne_out.values()), False)
 
@@ -71,9 +71,9 @@ def _renamed(links: NDArray[np.int8], rare: Ids, common: Ids, counts: Floats, ev
     """One tag began as the other ended, on the same kind of thing. With more tags, more pairs do so by chance."""
     likeness = evidence.likeness
     odds = 6 * likeness.value + 0.8 * evidence.handover + 2 * np.log(evidence.sittings.clip(1, 40)) - 11
-    odds += 2.5 * (links != Link.NONE) - 0.8 * np.log(max(np.count_nonzero(counts >= FOLLOWED) / 300, 0.7))
+    odds += 2.5 * (links != Likeness.NONE) - 0.8 * np.log(max(np.count_nonzero(counts >= FOLLOWED) / 300, 0.7))
     follows = (evidence.mixing <= 0.01) & (evidence.together <= _APART) & (counts[rare] >= FOLLOWED)
-    follows &= evidence.are_common | (links != Link.NONE)  # one person's private list is no other's
+    follows &= evidence.are_common | (links != Likeness.NONE)  # one person's private list is no other's
     odds = np.where(follows & (likeness.value >= 0.4) & (likeness.error <= 0.45), odds, -np.inf)
     return (odds > 0) & (odds >= _best_rival(odds, rare, common))
 

@@ -12,7 +12,7 @@ from folkgraph.data.names import Ids, Mask
 from folkgraph.data.posts import Positions
 from folkgraph.data.times import NO_TIME, Times
 from folkgraph.methods.merges import kernels
-from folkgraph.methods.merges.kernels import DAY, Uses, View
+from folkgraph.methods.merges.kernels import DAY, Aspect, Uses
 from folkgraph.ranking.tables import Tables
 from folkgraph.text.vectors import Sparse
 
@@ -59,7 +59,7 @@ class Usage:
         self._uses = uses = _sampled(tables.counts, self._times)
         posts = np.diff(tables.counts.resource_starts).astype(np.float64)
         self._views = [
-            View(rows, kernels.mean_row(rows, posts, width), of_tags)
+            Aspect(rows, kernels.mean_row(rows, posts, width), of_tags)
             for rows, width, of_tags in _described(tables, embedder)
         ]
         owners, days = np.arange(len(data.tags)).repeat(np.diff(uses.starts)), uses.times // DAY

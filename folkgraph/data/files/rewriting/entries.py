@@ -16,7 +16,7 @@ from folkgraph.data.texts import fitted
 from folkgraph.data.times import NO_TIME
 
 
-class Entry(NamedTuple):
+class FileEntry(NamedTuple):
     row: int
     user: str
     resource: str
@@ -28,7 +28,7 @@ class Entry(NamedTuple):
     tags: tuple[str, ...]  # without what an exporter writes among them
 
 
-def entries_of(table: Table, options: ReadOptions) -> tuple[list[Entry], FileReport]:
+def entries_of(table: Table, options: ReadOptions) -> tuple[list[FileEntry], FileReport]:
     """It uses up the table's columns."""
     with table.located():
         users, cells, resources, tally = usable_rows(table, options)
@@ -56,5 +56,5 @@ def entries_of(table: Table, options: ReadOptions) -> tuple[list[Entry], FileRep
         [tuple(listed[row]) for row in kept],
         [tuple(tag for tag in listed[row] if tag.lower() not in placeholders) for row in kept],
     )
-    entries = list(map(Entry._make, zip(*columns, strict=True)))
+    entries = list(map(FileEntry._make, zip(*columns, strict=True)))
     return entries, file_report(table, tally, sum(len(entry.tags) for entry in entries), 0)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from folkgraph.data.files.formats import read_table
 from folkgraph.data.files.headers import ASSIGNMENTS
 from folkgraph.data.files.options import ReadOptions, StrPath
-from folkgraph.data.files.rewriting.entries import Entry, entries_of
+from folkgraph.data.files.rewriting.entries import FileEntry, entries_of
 from folkgraph.data.files.rewriting.json_lists import JsonLists
 from folkgraph.data.files.rewriting.text_cells import TextCells
 from folkgraph.data.files.sources import Source, Workspace, explained
@@ -45,11 +45,11 @@ class TaggedFile:
         if texts and not lists and self._cells.notation.between is None:
             _refuse_assignments(table, self.entries)
 
-    def can_hold(self, entry: Entry, tags: Sequence[str]) -> bool:
+    def can_hold(self, entry: FileEntry, tags: Sequence[str]) -> bool:
         """Whether the file has a way to give the entry these tags."""
         return self._written(entry, tags) is not None
 
-    def copy(self, changes: Mapping[Entry, Sequence[str]]) -> bytes:
+    def copy(self, changes: Mapping[FileEntry, Sequence[str]]) -> bytes:
         """The file with some entries' tags replaced by tags that it can hold. It has been read back."""
         edits = [
             (slot, self._written(entry, tags)) for entry, tags in changes.items() if (slot := self._slots[entry.row])
@@ -63,7 +63,7 @@ class TaggedFile:
             self._check(content, changes)
         return content
 
-    def _written(self, entry: Entry, tags: Sequence[str]) -> str | None:
+    def _written(self, entry: FileEntry, tags: Sequence[str]) -> str | None:
         if (slot := self._slots[entry.row]) is None:
             return None
         kept = [tag for tag in entry.listed if tag.lower() not in _MEANS_UNTAGGED]
@@ -81,8 +81,8 @@ class TaggedFile:
             return slot.lead + written
         return None
 
-    def _check(self, content: bytes, changes: Mapping[Entry, Sequence[str]]) -> None:
-        def meant(entry: Entry, tags: Sequence[str]) -> tuple[object, ...]:
+    def _check(self, content: bytes, changes: Mapping[FileEntry, Sequence[str]]) -> None:
+        def meant(entry: FileEntry, tags: Sequence[str]) -> tuple[object, ...]:
             return entry.user, entry.resource, entry.time, entry.title, entry.text, set(tags)
 
         with closing(Workspace()) as workspace:
@@ -103,7 +103,7 @@ def _encoding(source: Source, text: str, encoding: str | None) -> tuple[bytes, s
     raise InputError(f"{source.name}: cannot be written again in {encoding} byte for byte. Save it as UTF-8.")
 
 
-def _refuse_assignments(table: Table, entries: Sequence[Entry]) -> None:
+def _refuse_assignments(table: Table, entries: Sequence[FileEntry]) -> None:
     """For a table with one tag in each cell. A few bookmarks may well be saved twice."""
     posts = len({(entry.user, entry.resource) for entry in entries})
     if table.layout.is_export or posts < (1 if table.layout.has_single_tags else 0.9) * len(entries):

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from folkgraph.data.columns import Column, RowError
-from folkgraph.data.files.rewriting.entries import Entry
+from folkgraph.data.files.rewriting.entries import FileEntry
 from folkgraph.data.files.spreadsheet import formula_safe
 from folkgraph.data.files.table import Slot, Table
 from folkgraph.data.files.tag_lists import split_tags
@@ -20,7 +20,7 @@ class Notation(NamedTuple):
     after: str
 
     @classmethod
-    def of(cls, entry: Entry) -> "Notation | None":
+    def of(cls, entry: FileEntry) -> "Notation | None":
         gaps, rest = [], entry.cell.strip()
         for tag in entry.listed:
             gap, found, rest = rest.partition(tag)
@@ -45,14 +45,14 @@ class Notation(NamedTuple):
 
 
 class TextCells:
-    def __init__(self, table: Table, entries: Sequence[Entry], separator: str | None, text: str) -> None:
+    def __init__(self, table: Table, entries: Sequence[FileEntry], separator: str | None, text: str) -> None:
         self._table, self._separator, self._text = table, separator, text
         between = None if "none" in (separator, table.tag_separator) else table.tag_separator
         self.notation = Notation.commonest(list(filter(None, map(Notation.of, entries))), between)
         self._firsts = {entry.listed[0] for entry in entries if entry.listed}
         self._piece = cache(self._spelled)
 
-    def written(self, entry: Entry, slot: Slot, tags: Sequence[str]) -> str | None:
+    def written(self, entry: FileEntry, slot: Slot, tags: Sequence[str]) -> str | None:
         """What takes the slot's place, or None if the file has no way to say it."""
         notation, own, had = self.notation, Notation.of(entry), len(entry.listed)
         grows = own is not None and own[::2] == notation[::2] and tuple(tags[:had]) == entry.listed

@@ -1,4 +1,4 @@
-"""Time the export through a user's query, and `precompute`: python -m scripts.benchmarks.own_schema [lastfm ml-10m 2M]
+"""Time the export through a user's query, and `precompute`: python -m scripts.benchmarks.mapped [lastfm ml-10m 2M]
 
 Both exports read the same store, on a server with a 512 MB heap.
 """
