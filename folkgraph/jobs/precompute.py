@@ -18,7 +18,7 @@ from folkgraph.progress import Progress
 from folkgraph.settings import Kind, check_k
 from folkgraph.store.database import job_threads
 from folkgraph.store.exports import NO_DETAILS, NodesByKind
-from folkgraph.store.schemas import Schema, require_schema
+from folkgraph.store.schemas import Schema, require_schema, text_kinds
 from folkgraph.store.scores import LIST_KEYS, LISTED, record_lists
 from folkgraph.store.state import Precomputed
 
@@ -51,7 +51,8 @@ def precompute(
         data = snapshot.require_data()
         method = "local" if (len(data) > EXACT_UP_TO if fast is None else fast) else "exact"
         settings = float(solving.damping), float(solving.tolerance), int(k), method
-        job = Precomputed(snapshot.fingerprint, *settings, len(data.users) + len(data.resources), done=0)
+        users, resources = _listed(schema, data)
+        job = Precomputed(snapshot.fingerprint, *settings, users + resources, done=0)
         with outlasting(snapshot, schema, ("precomputed", *LIST_KEYS)):
             schema.begin_lists(snapshot.nodes)
             job = replace(job, done=_already_done(schema, snapshot.nodes, job))
@@ -59,7 +60,12 @@ def precompute(
                 database.transact(partial(record_lists, reached=job), write=True)
             if job.done < job.nodes:
                 _write_rest(schema, snapshot, job, client, progress)
-    return PrecomputeReport(len(data.users), len(data.resources), job.k, method, job.done, perf_counter() - started)
+    return PrecomputeReport(users, resources, job.k, method, job.done, perf_counter() - started)
+
+
+def _listed(schema: Schema, data: Folksonomy) -> list[int]:
+    """How many users and how many resources get a list. A kind that is text has no nodes to hold one."""
+    return [0 if kind in text_kinds(schema) else len(data.names(kind)) for kind in LISTED]
 
 
 def _already_done(schema: Schema, nodes: NodesByKind, job: Precomputed) -> int:
@@ -82,7 +88,7 @@ def _write_rest(
     progress("Computing suggestions", job.done, job.nodes)
     writing: Future[None] | None = None
     with job_threads(1) as writer:
-        for batch in _batches(snapshot.data, job, client):
+        for batch in _batches(snapshot.data, _listed(schema, snapshot.data), job, client):
             if writing:
                 writing.result()
             job = replace(job, done=job.done + len(batch[1]))
@@ -91,14 +97,14 @@ def _write_rest(
             writing.result()
 
 
-def _batches(data: Folksonomy, job: Precomputed, client: "Client | None") -> Iterator[Batch]:
+def _batches(data: Folksonomy, counts: list[int], job: Precomputed, client: "Client | None") -> Iterator[Batch]:
     from folkgraph.methods.folkrank import FolkRank
     from folkgraph.methods.stored_lists import node_lists
 
     ranker = FolkRank(data, damping=job.damping, tolerance=job.tolerance)
     rest = {
-        kind: range(max(skipped, 0), len(data.names(kind)))
-        for kind, skipped in zip(LISTED, (job.done, job.done - len(data.users)), strict=True)
+        kind: range(max(skipped, 0), count)
+        for kind, count, skipped in zip(LISTED, counts, (job.done, job.done - counts[0]), strict=True)
     }
     lists = node_lists(ranker, rest, job.k, fast=job.method == "local", client=client)
     for kind, ids in rest.items():

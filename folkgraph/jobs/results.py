@@ -1,4 +1,4 @@
-"""Reading what is stored: the best nodes, queries, and whether the ranks are today's. It never loads the solver."""
+"""Reading what is stored: the best nodes, queries, and whether the ranks are today's. Stored scores need no solver."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -12,12 +12,13 @@ from folkgraph.jobs.connection import Connection
 from folkgraph.jobs.rankers import model_place
 from folkgraph.jobs.reports import Status, SuggestionStatus
 from folkgraph.jobs.snapshots import current_snapshot
+from folkgraph.jobs.text_kinds import solved_lists, solved_top
 from folkgraph.progress import Progress
 from folkgraph.settings import KINDS, Kind, check_k, check_kind, check_topic_name
 from folkgraph.store.exports import DESCRIPTIONS, NO_DETAILS, Details
 from folkgraph.store.native.merges import read_aliases
 from folkgraph.store.queries import LibraryQuery, Records, library, run_read_only
-from folkgraph.store.schemas import Schema, require_schema, schema_of
+from folkgraph.store.schemas import Schema, require_schema, schema_of, text_kinds
 from folkgraph.store.state import Sizes, StoreState, read_state, stored_state
 
 TOP_K = 10
@@ -71,7 +72,8 @@ def top(connection: Connection, kind: Kind, k: int, topic: str | None) -> Scores
         error_bound = schema.state.ranking.error_bound
     else:
         raise DatabaseError("The database has no ranks yet. Compute them with `folkgraph rank`.")
-    found = schema.top(kind, k, saved)
+    stored = kind not in text_kinds(schema)
+    found = schema.top(kind, k, saved) if stored else solved_top(schema, kind, k, saved, connection.progress)
     titles = _titles(schema, [name for name, _ in found], connection.progress) if kind == "resource" else None
     return Scores(found, titles, error_bound)
 
@@ -102,6 +104,8 @@ def run_query(connection: Connection, text: str, values: dict[str, Any]) -> Reco
         values["tag"] = read_aliases(schema.database).get(values["tag"], values["tag"])
     if known.name == "suggest_tags" and schema.state.precomputed is None:
         raise DatabaseError("The database has no lists of suggestions yet. Compute them with `folkgraph precompute`.")
+    if known.name == "suggest_tags" and (solved := solved_lists(schema, values, connection.progress)):
+        values["solved"] = solved
     if (rows := schema.run(known, values)) is not None or (of := known.best_of) is None:
         return rows or []
     found, column = top(connection, of, values["k"], values.get("topic")), "score" if "topic" in values else "rank"

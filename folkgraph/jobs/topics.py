@@ -10,6 +10,7 @@ from folkgraph.jobs.connection import Connection
 from folkgraph.jobs.rankers import SolverOptions, cluster_ranker, ranker
 from folkgraph.jobs.results import current_state
 from folkgraph.jobs.snapshots import current_snapshot
+from folkgraph.jobs.text_kinds import solve_saved
 from folkgraph.progress import Progress
 from folkgraph.settings import KINDS, VARIANT, check_k, check_topic_name
 from folkgraph.store.exports import ALL_DETAILS, DESCRIPTIONS, NO_DETAILS, NodesByKind
@@ -71,17 +72,10 @@ def save_topic(
 
 
 def refresh_topics(schema: Schema, ranker: "Ranker[Any]", nodes: NodesByKind, progress: Progress) -> None:
-    """Under the caller's lock. A seed that was removed is left out, and a topic with none left has no scores."""
-    from folkgraph.ranking.seeds import Seed
-
+    """Under the caller's lock."""
     for topic in schema.state.topics.values():
-        found = ((kind, ranker.vocabulary.find(kind, name), weight) for kind, name, weight in topic.seeds)
-        seeds = tuple(Seed(kind, id_, weight) for kind, id_, weight in found if id_ is not None)
-        solver = ranker.using(topic.variant, damping=topic.damping, tolerance=topic.tolerance)
-        ranking = solver.rank_seeds(seeds, topic.title) if seeds or topic.title else None
-        schema.write_topic(
-            topic, nodes, _leaders(topic, ranking) if ranking and not ranking.is_global else {}, progress
-        )
+        ranking = solve_saved(ranker, topic)
+        schema.write_topic(topic, nodes, _leaders(topic, ranking) if ranking else {}, progress)
 
 
 def drop_topic(connection: Connection, name: str) -> None:

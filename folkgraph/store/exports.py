@@ -38,7 +38,7 @@ DESCRIPTIONS = Details(times=False, descriptions=True)
 
 @dataclass(frozen=True)
 class Nodes:
-    """The nodes of one kind, for writing scores back."""
+    """The nodes of one kind, for writing scores back. A kind that is text has names, but no nodes."""
 
     names: Names  # those that have an assignment
     ids: NodeIds
@@ -47,7 +47,9 @@ class Nodes:
 
     @classmethod
     def of(cls, table: pa.Table, names: Names, labels: list[str]) -> "Nodes":
-        """From the columns `id` and `name`."""
+        """From the columns `id` and `name`. Where there are no nodes, `id` is text."""
+        if pa.types.is_large_string(table["id"].type):
+            return cls(names, np.empty(0, np.int64), np.empty(0, np.int32), [])
         positions = pc.index_in(table["name"], names.array).fill_null(-1)
         return cls(names, table["id"].to_numpy(), positions.to_numpy(), labels)
 

@@ -105,6 +105,11 @@ def schema_of(database: Database, state: StoreState, *, overwrite: bool = False)
     return MappedSchema(database, state, state.mapping, overwrite) if state.mapping else NativeSchema(database, state)
 
 
+def text_kinds(schema: Schema) -> list[Kind]:
+    """The kinds that have no nodes, and so no stored scores or lists."""
+    return schema.mapping.text_kinds if isinstance(schema, MappedSchema) else []
+
+
 def has_assignments(schema: Schema) -> bool:
     """As far as that can be told without an export."""
     sizes = schema.sizes()

@@ -39,10 +39,11 @@ class Sizes:
 class SavedMapping:
     """How an application's schema is read."""
 
-    query: str  # returns the nodes `user`, `tag` and `resource`
+    query: str  # returns `tag`, `resource` and perhaps `user`
     property: str  # takes the ranks
     names: dict[Kind, str] | None  # the property that names each kind; None if the mapping is not to be saved
     columns: list[str]  # that the query returns
+    text_kinds: list[Kind] = field(default_factory=list)  # those that it gives as text or not at all, not as nodes
 
 
 @dataclass(frozen=True)

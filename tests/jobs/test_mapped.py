@@ -7,9 +7,8 @@ from folkgraph.errors import DatabaseError, InputError
 from folkgraph.store.exports import Details
 from folkgraph.store.failures import TooLargeError
 from folkgraph.store.mapped.claims import release_all
-from folkgraph.store.mapped.export import export_mapped
+from folkgraph.store.mapped.export import export_mapped, rows_query
 from folkgraph.store.mapped.query import bare, for_one_share, mapping_for, resource_property
-from folkgraph.store.statements import statement
 from tests.cli.running import run, run_json
 from tests.folksonomies import folksonomy, lopsided
 from tests.jobs.applications import MAPPING, NAMES, QUERY, add_bookmarks, everything, values_of
@@ -175,7 +174,6 @@ def test_a_query_that_cannot_serve_is_refused_before_any_write(theirs, cypher):
         ("", "empty"),
         ("MATCH (n RETURN n", "Invalid input"),
         (QUERY.replace("k AS tag", "k"), "no tag"),
-        (QUERY.replace("k AS tag", "k.text AS tag"), "tag is of type STRING"),
         (QUERY.replace("k AS tag", "l AS tag"), "tag is of type RELATIONSHIP"),
         (QUERY.replace("RETURN", "SET p.seen = true RETURN"), "more than read"),
     ]:
@@ -222,12 +220,12 @@ def test_an_export_too_large_for_the_heap_is_read_in_more_shares(theirs, store):
     assert sorted(refused) == [2, 2, 4, 4]
 
 
-def test_the_shares_of_a_plain_query_split_its_work(theirs, driver):
+def test_the_shares_of_a_plain_query_split_its_work(theirs, store, driver):
     def hits(plan):
         return plan.get("dbHits", 0) + sum(map(hits, plan.get("children", [])))
 
     def work(shares):
-        query = "PROFILE " + statement("mapped/read_assignments", query=for_one_share(bare(QUERY)))
+        query = "PROFILE " + rows_query(mapping_for(store, QUERY, "score", NAMES))
         driver.execute_query("CALL db.prepareForReplanning()")
         return sum(hits(driver.execute_query(query, shares=shares, share=i).summary.profile) for i in range(shares))
 

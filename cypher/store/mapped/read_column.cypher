@@ -2,8 +2,7 @@
 CALL () {
 QUERY
 }
-WITH resource, KEY AS given
-WHERE resource IS :: NODE NOT NULL AND id(resource) % $shares = $share
-WITH id(resource) AS id, min(toStringOrNull(given)) AS value
-WHERE value IS NOT NULL
-RETURN collect(id) AS id, collect(value) AS value
+WITH resource, toStringOrNull(KEY) AS given
+WHERE SPREAD % $shares = $share AND resource IS NOT NULL AND trim(given) <> ''
+WITH RESOURCE AS resource, min(given) AS value
+RETURN collect(resource) AS resource, collect(value) AS value

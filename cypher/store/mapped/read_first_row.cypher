@@ -2,7 +2,7 @@
 CALL () {
 QUERY
 }
-WITH user, tag, resource
+WITH COLUMNS
 WHERE user IS NOT NULL AND tag IS NOT NULL AND resource IS NOT NULL
 RETURN valueType(user) AS user, valueType(tag) AS tag, valueType(resource) AS resource
 LIMIT 1

@@ -3,13 +3,13 @@
 CALL () {
 QUERY
 }
-WITH user, tag, resource, at
-WHERE user IS :: NODE NOT NULL AND id(user) % $shares = $share AND tag IS :: NODE NOT NULL AND resource IS :: NODE NOT NULL
+WITH COLUMNS, at
+WHERE SPREAD % $shares = $share AND user IS NOT NULL AND tag IS NOT NULL AND resource IS NOT NULL
 WITH user, tag, resource, CASE
   WHEN at IS :: LOCAL DATETIME NOT NULL THEN datetime({datetime: at, timezone: 'Z'})
   WHEN at IS :: DATE NOT NULL THEN datetime({date: at, timezone: 'Z'})
   ELSE at END AS at
-RETURN collect(id(user)) AS user, collect(id(tag)) AS tag, collect(id(resource)) AS resource,
+RETURN collect(USER) AS user, collect(TAG) AS tag, collect(RESOURCE) AS resource,
   collect(CASE
     WHEN at IS NULL THEN $noTime
     WHEN at IS :: ZONED DATETIME THEN at.epochMillis * 1000 + at.microsecond % 1000

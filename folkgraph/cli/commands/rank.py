@@ -28,15 +28,18 @@ Overwrite = Annotated[
 class MappingOptions:
     query: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="For a mapped schema: Cypher that returns the nodes user, tag and resource."),
+        typer.Option(metavar="FILE", help="For a mapped schema: Cypher that returns user, tag and resource."),
     ] = None
-    property: Annotated[str | None, typer.Option(metavar="NAME", help="The property that takes their ranks.")] = None
+    property: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The property that takes the ranks of nodes.")
+    ] = None
     overwrite: Overwrite = False
     save: Annotated[bool, typer.Option("--save", help="Keep this mapping, so that other commands use it.")] = False
     names: Annotated[
         str | None,
         typer.Option(
-            metavar="user=A,tag=B,resource=C", help="With --save, the property that names each kind; by default name."
+            metavar="user=A,tag=B,resource=C",
+            help="With --save, the property that names each kind of node; by default name.",
         ),
     ] = None
 

@@ -28,6 +28,8 @@ def status(as_json: AsJson = False) -> None:
     print()
     if found.mapping:
         print(visible(f"Read through a saved mapping, with ranks in the property {found.mapping.property}."))
+        if kinds := found.mapping.text_kinds:
+            print(f"Its {' and '.join(f'{kind}s' for kind in kinds)} have no nodes, so their ranks are not stored.")
     if last := found.ranking:
         print(
             f"Ranked at {last.ranked_at:%Y-%m-%d %H:%M:%S %Z} with damping {last.damping} and tolerance "

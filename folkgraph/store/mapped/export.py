@@ -1,6 +1,6 @@
-"""Reading the assignments through a user's query: node ids for shares of the users, on two threads, then the names."""
+"""Reading the assignments through a user's query: ids or text for shares of the posts, then the names of nodes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -19,6 +19,7 @@ from folkgraph.settings import KINDS, Kind
 from folkgraph.store.database import Database, in_parallel
 from folkgraph.store.exports import NO_DETAILS, Details, Export, NodeIds, Nodes, assemble
 from folkgraph.store.failures import TooLargeError
+from folkgraph.store.mapped.columns import key_of, row_parts, spread_of, wrong_type
 from folkgraph.store.mapped.query import for_one_share, resource_property
 from folkgraph.store.scores import id_batches
 from folkgraph.store.state import SavedMapping
@@ -31,27 +32,44 @@ _WRITTEN = NO_TIME - 1
 def export_mapped(
     database: Database, mapping: SavedMapping, details: Details = NO_DETAILS, progress: Progress = silent
 ) -> Export:
-    """Each node is one user, tag or resource, whatever its name. Tags keep their case."""
+    """Each node is one user, tag or resource, whatever its name, and so is each distinct text. Tags keep their case."""
     wanted: list[str] = [column for column in ("title", "text") if details.descriptions and column in mapping.columns]
     plain: dict[str, str] = {column: key for column in wanted if (key := resource_property(mapping.query, column))}
-    if details.times and "at" in mapping.columns:
-        query = statement("mapped/read_timed_assignments", query=for_one_share(mapping.query, (*KINDS, "at")))
-    else:
-        query = statement("mapped/read_assignments", query=for_one_share(mapping.query))
     progress("Running the query", 0, None)
     tables, labels = {}, {}
     with database.holding_ids():
-        rows = _read_shares(database, query)
+        rows = _read_shares(database, mapping, rows_query(mapping, times=details.times))
         for done, kind in enumerate(KINDS):
             progress("Reading the graph", done, len(KINDS))
-            ids = np.sort(pc.unique(rows[kind]).to_numpy())
-            tables[kind], labels[kind] = _read_nodes(database, mapping, kind, ids, plain if kind == "resource" else {})
+            keys, of_kind = pc.unique(rows[kind]), plain if kind == "resource" else {}
+            if kind in mapping.text_kinds:
+                tables[kind], labels[kind] = _named_by_text(keys, kind), list[str]()
+            else:
+                tables[kind], labels[kind] = _read_nodes(database, mapping, kind, np.sort(keys.to_numpy()), of_kind)
         descriptions: dict[str, pa.ChunkedArray] = {column: tables["resource"][column] for column in plain}
         for column in set(wanted) - set(plain):
-            found = _read_shares(database, statement("mapped/read_column", query=mapping.query, key=column))
-            descriptions[column] = found["value"].take(pc.index_in(tables["resource"]["id"], found["id"]))
+            parts = {"resource": key_of(mapping, "resource"), "spread": spread_of(mapping, "resource")}
+            query = statement("mapped/read_column", query=mapping.query, key=column, **parts)
+            found = _read_shares(database, mapping, query)
+            descriptions[column] = found["value"].take(pc.index_in(tables["resource"]["id"], found["resource"]))
     data, nodes = assemble(rows, tables, labels, descriptions, keep_case=True)
     return Export(data, {kind: _in_order_of_names(some) for kind, some in nodes.items()})
+
+
+def rows_query(mapping: SavedMapping, *, times: bool = False) -> str:
+    """It reads one share. Nodes spread the work best, so the resources decide where the users are text."""
+    spread_by: Kind = "resource" if "user" in mapping.text_kinds else "user"
+    wanted = [column for column in (*KINDS, *["at"] * times) if column in mapping.columns]
+    query = mapping.query if spread_by in mapping.text_kinds else for_one_share(mapping.query, wanted, spread_by)
+    name = "mapped/read_timed_assignments" if "at" in wanted else "mapped/read_assignments"
+    return statement(name, query=query, **row_parts(mapping, spread_by))
+
+
+def _named_by_text(texts: pa.LargeStringArray, kind: Kind) -> pa.Table:
+    """The text is its own id. A blank one is left out, and so its rows are."""
+    texts = texts.sort()  # so that it is always the same spelling whose title counts
+    names = normalise_all(texts, kind, keep_case=True)
+    return pa.table({"id": texts, "name": names}).filter(pc.not_equal(names, ""))
 
 
 def _in_order_of_names(nodes: Nodes) -> Nodes:
@@ -60,11 +78,11 @@ def _in_order_of_names(nodes: Nodes) -> Nodes:
     return replace(nodes, ids=nodes.ids[order], positions=nodes.positions[order])
 
 
-def _read_shares(database: Database, query: str) -> pa.Table:
-    return pa.concat_tables(in_parallel(partial(_read_share, database, query, 2), range(2)))
+def _read_shares(database: Database, mapping: SavedMapping, query: str) -> pa.Table:
+    return pa.concat_tables(in_parallel(partial(_read_share, database, mapping, query, 2), range(2)))
 
 
-def _read_share(database: Database, query: str, shares: int, share: int) -> pa.Table:
+def _read_share(database: Database, mapping: SavedMapping, query: str, shares: int, share: int) -> pa.Table:
     """A share that is too large for the server is halved, and the shares after it are read at that size at once."""
     tables, waiting = [], [share]
     while waiting:
@@ -77,15 +95,17 @@ def _read_share(database: Database, query: str, shares: int, share: int) -> pa.T
             shares *= 2
         else:
             waiting.pop()
-            tables.append(_table(dict(record)))
+            tables.append(_table(dict(record), (*mapping.text_kinds, "value")))
     return pa.concat_tables(tables)
 
 
-def _table(lists: dict[str, list[Any]]) -> pa.Table:
-    written = lists.pop("written", None)
-    columns = {
-        name: pa.array(some, pa.large_string() if name == "value" else pa.int64()) for name, some in lists.items()
-    }
+def _table(lists: dict[str, list[Any]], of_text: Sequence[str]) -> pa.Table:
+    written, columns = lists.pop("written", None), {}
+    for name, some in lists.items():
+        try:
+            columns[name] = pa.array(some, pa.large_string() if name in of_text else pa.int64())
+        except (pa.ArrowInvalid, pa.ArrowTypeError):
+            raise wrong_type(name, next(key[0] for key in some if isinstance(key, list))) from None
     if written:
         times = np.array(columns["time"])
         times[times == _WRITTEN] = _parsed(written)

@@ -6,33 +6,26 @@ from collections.abc import Mapping, Sequence
 from folkgraph.errors import InputError
 from folkgraph.settings import KINDS, Kind
 from folkgraph.store.database import Database
+from folkgraph.store.mapped.columns import EXAMPLE, check_columns, find_text_kinds, node_spread
 from folkgraph.store.queries import read_only_columns
 from folkgraph.store.scores import LIST_KEYS
 from folkgraph.store.state import SavedMapping
-from folkgraph.store.statements import statement
 
-_EXAMPLE = "End it like: RETURN person AS user, keyword AS tag, article AS resource"
 _LONGEST_KEY = 200
 _UNION = re.compile(r"\bUNION\b", re.IGNORECASE)
 _QUOTED_OR_COMMENT = re.compile(r"""('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`)|//[^\r\n]*|/\*.*?\*/""", re.DOTALL)
 
 
 def mapping_for(database: Database, query: str, key: str, names: dict[Kind, str] | None) -> SavedMapping:
-    """Check that the query only reads, and that it returns the three nodes."""
+    """Check that the query only reads, and see which of its columns are nodes."""
     check_key(key)
     if key in (names or {}).values() or key in LIST_KEYS or key.startswith("folkrank_"):
         raise InputError(f"The property {key!r} holds names, suggestions or a topic. Choose another for the ranks.")
     if not (isinstance(query, str) and (query := bare(query))):
-        raise InputError(f"The query is empty. {_EXAMPLE}")
+        raise InputError(f"The query is empty. {EXAMPLE}")
     columns = read_only_columns(database, query)
-    if missing := [kind for kind in KINDS if kind not in columns]:
-        raise InputError(f"The query returns {', '.join(columns) or 'nothing'}, but no {missing[0]}. {_EXAMPLE}")
-    for record in database.read(statement("mapped/read_first_row", query=query)):
-        for kind, found in record.data().items():
-            if not found.startswith("NODE"):
-                found = found.removesuffix(" NOT NULL")
-                raise InputError(f"The query's {kind} is of type {found}, but ranks go on nodes. {_EXAMPLE}")
-    return SavedMapping(query, key, names, columns)
+    check_columns(columns)
+    return SavedMapping(query, key, names, columns, find_text_kinds(database, query, columns))
 
 
 def name_properties(given: Mapping[str, str] | None) -> dict[Kind, str]:
@@ -72,21 +65,21 @@ def returned(query: str) -> tuple[int, dict[str, str]]:
     return found.start(), {part[-1]: part[0] for part in parts}
 
 
-def for_one_share(query: str, wanted: Sequence[str] = KINDS) -> str:
-    """The query with the export's filter on users before its RETURN, and only the wanted columns, where that is safe.
+def for_one_share(query: str, wanted: Sequence[str] = KINDS, spread_by: Kind = "user") -> str:
+    """The query with the export's filter on nodes before its RETURN, and only the wanted columns, where that is safe.
 
     Neo4j moves no filter into a subquery, but from there it moves it to the start, so that shares split the work.
     It would also compute the columns that nobody reads, and hold all rows for a DISTINCT or an ORDER BY.
     """
     start, columns = returned(query)
-    if not columns.get("user", "").isidentifier() or re.search(
+    if not columns.get(spread_by, "").isidentifier() or re.search(
         r"\b(NEXT\s|THEN\s+(MATCH|RETURN|WITH|UNWIND|CALL|OPTIONAL)\b)", query, re.IGNORECASE
     ):
         return query
     ending = query[start:]
     if all(re.fullmatch(r"[\w.]+", columns.get(name, "")) for name in wanted) and not _UNION.search(query):
         ending = "RETURN " + ", ".join(f"{columns[name]} AS {name}" for name in wanted)
-    return f"{query[:start]} WITH * WHERE id({columns['user']}) % $shares = $share {ending}"
+    return f"{query[:start]} WITH * WHERE {node_spread(columns[spread_by])} % $shares = $share {ending}"
 
 
 def resource_property(query: str, column: str) -> str | None:

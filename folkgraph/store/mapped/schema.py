@@ -65,6 +65,10 @@ class MappedSchema:
     def ignores_scores(self) -> bool:
         return not any(word in self.mapping.query.lower() for word in (self.mapping.property.lower(), *_OUR_WORDS))
 
+    @property
+    def _node_kinds(self) -> list[Kind]:
+        return [kind for kind in KINDS if kind not in self.mapping.text_kinds]
+
     def create_indexes(self) -> None:
         create_indexes(self.database, records_only=True)
 
@@ -81,7 +85,7 @@ class MappedSchema:
         """A name that several resources have gets none."""
         if not (resources and "title" in self.mapping.columns):
             return {}
-        if not resource_property(self.mapping.query, "title"):
+        if "resource" in self.mapping.text_kinds or not resource_property(self.mapping.query, "title"):
             return None
         titles: dict[str, str | None] = {}
         for _, name, title in self._find("resource", resources):
@@ -98,7 +102,7 @@ class MappedSchema:
         run = take_turn(self.database, **changes)
         if self.identity:
             claims.index_key(self.database, key, nodes)
-        self._write(holding, nodes, {kind: (nodes[kind].ids, ranks[kind]) for kind in KINDS}, run, progress)
+        self._write(holding, nodes, {kind: (nodes[kind].ids, ranks[kind]) for kind in self._node_kinds}, run, progress)
         return run
 
     def all_ranked(self, nodes: NodesByKind) -> bool:
@@ -131,10 +135,9 @@ class MappedSchema:
 
     def write_topic(self, topic: SavedTopic, nodes: NodesByKind, leaders: Leaders, progress: Progress) -> None:
         holding = self._holding(topic.key, nodes, "Replace it with --overwrite.")
-        if not leaders:
-            claims.claim(self.database, holding, {})
-            return
-        claims.index_key(self.database, topic.key, nodes)
+        leaders = {kind: some for kind, some in leaders.items() if kind in self._node_kinds}
+        if leaders:
+            claims.index_key(self.database, topic.key, nodes)
         scored = {}
         for kind, (names, values) in leaders.items():
             positions = nodes[kind].names.find_all(names)
@@ -181,7 +184,9 @@ class MappedSchema:
             return run_read_only(self.database, query.text, values)
         if query.name == "suggest_tags":
             ids: dict[str, int] = {kind: self._only_node(kind, values[kind]) for kind in LISTED}
-            return run_read_only(self.database, statement("mapped/suggest_tags"), {**ids, "k": values["k"]})
+            solved = values.get("solved", [])  # the lists of the kinds that are text
+            lists = {"tags": [name for name, _ in solved], "scores": [score for _, score in solved]}
+            return run_read_only(self.database, statement("mapped/suggest_tags"), {**ids, **lists, "k": values["k"]})
         if query.best_of:
             return None
         raise DatabaseError(
@@ -202,6 +207,8 @@ class MappedSchema:
         key, size = holding.key, scores.BATCH_SIZE
         wanted = {kind: claims.Claimed(np.sort(ids), nodes[kind].labels) for kind, (ids, _) in scored.items()}
         claims.claim(self.database, holding, wanted)
+        if not scored:
+            return
         ids, positions = np.unique(np.concatenate([ids for ids, _ in scored.values()]), return_inverse=True)
         values = np.bincount(positions, np.concatenate([values for _, values in scored.values()]))
         order = values.argsort(kind="stable")  # in the order of an index on them, a batch touches few of its pages
@@ -222,13 +229,11 @@ class MappedSchema:
 
     def _all_have(self, key: str, nodes: NodesByKind, kinds: Iterable[Kind]) -> bool:
         claim, held = claims.read_claim(self.database, key)[0], claims.read_holding(self.database, key).ids
-        return all(
-            np.isin(claim.get(kind, claims.NO_NODES).ids, held).sum() == len(nodes[kind].names) for kind in kinds
-        )
+        return all(np.isin(claim.get(kind, claims.NO_NODES).ids, held).sum() == len(nodes[kind].ids) for kind in kinds)
 
     def _only_node(self, kind: Kind, name: str | None) -> int:
         """Its id, or -1."""
-        found = [] if name is None else self._find(kind, [name])
+        found = [] if name is None or kind in self.mapping.text_kinds else self._find(kind, [name])
         if len(found) > 1:
             raise InputError(
                 f"{len(found):,} {kind}s have the name {name!r}. "
