@@ -45,7 +45,7 @@ def wrong_type(kind: str, found: str) -> InputError:
         now, before = ("a node", "text") if found == "NODE" else ("text", "a node")
         return InputError(
             f"The query's {kind} is {now} in some rows, but was {before} in its first row when the mapping was made. "
-            "Return only nodes there, or only text, such as each node's name, and run `rank --query` again."
+            "Return only nodes there, or only text, such as each node's name. A saved mapping then needs --save again."
         )
     return InputError(
         f"The query's {kind} is of type {found}, but it must be a node, text or a whole number. "
