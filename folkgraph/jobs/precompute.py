@@ -18,6 +18,8 @@ from folkgraph.progress import Progress
 from folkgraph.settings import Kind, check_k
 from folkgraph.store.database import job_threads
 from folkgraph.store.exports import NO_DETAILS, NodesByKind
+from folkgraph.store.native.schema import NativeSchema
+from folkgraph.store.native.titles import TITLE_KEYS, await_title_indexes, write_title_facts
 from folkgraph.store.schemas import Schema, require_schema, text_kinds
 from folkgraph.store.scores import LIST_KEYS, LISTED, record_lists
 from folkgraph.store.state import Precomputed
@@ -53,19 +55,33 @@ def precompute(
         settings = float(solving.damping), float(solving.tolerance), int(k), method
         users, resources = _listed(schema, data)
         job = Precomputed(snapshot.fingerprint, *settings, users + resources, done=0)
-        with outlasting(snapshot, schema, ("precomputed", *LIST_KEYS)):
+        native = isinstance(schema, NativeSchema)
+        with outlasting(snapshot, schema, ("precomputed", *LIST_KEYS, *(TITLE_KEYS if native else ()))):
             schema.begin_lists(snapshot.nodes)
+            if isinstance(schema, NativeSchema):
+                _index_titles(schema, data, progress)
             job = replace(job, done=_already_done(schema, snapshot.nodes, job))
             if not job.done:
                 database.transact(partial(record_lists, reached=job), write=True)
             if job.done < job.nodes:
                 _write_rest(schema, snapshot, job, client, progress)
+        if native:
+            progress("Waiting for the index of titles", 0, None)
+            await_title_indexes(database)
     return PrecomputeReport(users, resources, job.k, method, job.done, perf_counter() - started)
 
 
 def _listed(schema: Schema, data: Folksonomy) -> list[int]:
     """How many users and how many resources get a list. A kind that is text has no nodes to hold one."""
     return [0 if kind in text_kinds(schema) else len(data.names(kind)) for kind in LISTED]
+
+
+def _index_titles(schema: NativeSchema, data: Folksonomy, progress: Progress) -> None:
+    """In every run, since titles change without the fingerprint. Neo4j fills the index while the lists are computed."""
+    from folkgraph.methods.title_facts import title_facts
+
+    progress("Reading titles", 0, None)
+    write_title_facts(schema.database, *title_facts(data, schema.titles))
 
 
 def _already_done(schema: Schema, nodes: NodesByKind, job: Precomputed) -> int:

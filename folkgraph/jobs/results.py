@@ -118,6 +118,11 @@ def _complete(known: LibraryQuery, given: dict[str, Any]) -> dict[str, Any]:
     values: dict[str, Any] = {"k": TOP_K, **given}
     if known.name == "suggest_tags" and given.keys() & {"user", "resource"}:
         values = {"user": None, "resource": None, **values}
+    if known.name == "suggest_tags_for_title" and "title" in given:
+        if not isinstance(title := given["title"], str | None):
+            raise InputError(f"A title is text, not {type(title).__name__}.")
+        # The driver cannot send half of a surrogate pair, which a title that was cut short may end in.
+        values = {"user": None, **values, "title": title and title.encode(errors="replace").decode()}
     if values.keys() != set(known.parameters):
         raise InputError(
             f"{known.name} takes {' and '.join(known.parameters)}, but was given {', '.join(given) or 'nothing'}. "

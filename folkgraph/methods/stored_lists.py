@@ -1,14 +1,20 @@
 """A list of tags for each user and resource, such that adding two lists comes close to a recommendation."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
-from itertools import chain
-from typing import TYPE_CHECKING
+from itertools import chain, islice
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
 
 from folkgraph import cluster
 from folkgraph.data.scored import Scored
 from folkgraph.methods.folkrank import FolkRank
 from folkgraph.ranking.solver.exact import BestTags, Request
+from folkgraph.ranking.solver.iteration import Iteration, solve
+from folkgraph.ranking.solver.kernels.lanes import Floats
+from folkgraph.ranking.solver.layout import Layout
 from folkgraph.ranking.solver.solver import Solver
 from folkgraph.ranking.solver.system import Preference
 from folkgraph.ranking.solver.threads import blocks, in_order
@@ -17,25 +23,86 @@ from folkgraph.settings import Kind
 if TYPE_CHECKING:
     from distributed import Client
 
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Node = tuple[Kind, int]
+
+CELLS = 1 << 22  # scores that are held at once, when solving for each tag
+# A tag's solve costs about as much as this many lists: it runs alone, to a finer tolerance, and is then sorted in.
+LISTS_FOR_A_TAG = 8
+_TAGS_AT_ONCE = 32
+
 
 def node_lists(
     ranker: FolkRank, ids: Mapping[Kind, Iterable[int]], k: int, *, fast: bool = False, client: "Client | None" = None
 ) -> Iterator[list[Scored]]:
     """Each node's best tags by its own share of the `paper` score: |K| (π − m_V) / (|V| + |U| + |R|). It streams."""
-    solver, work = ranker.tables.solver(ranker.damping, ranker.tolerance), partial(_lists, k=k, fast=fast)
-    nodes = blocks((kind, id_) for kind, some in ids.items() for id_ in some)
-    found = (
-        in_order(partial(work, solver), nodes) if client is None else cluster.map_in_order(client, work, solver, nodes)
-    )
-    tags = ranker.data.tags
-    return (list(map(Scored, tags.take(best.ids), best.scores.tolist())) for best in chain.from_iterable(found))
+    solver, tags = ranker.tables.solver(ranker.damping, ranker.tolerance), ranker.data.tags
+    nodes = ((kind, id_) for kind, some in ids.items() for id_ in some)
+    if not fast and _tags_are_cheaper(solver, k):
+        found = _by_tag(solver, nodes, k, client)
+    else:
+        found = chain.from_iterable(_each(partial(_lists, k=k, fast=fast), solver, blocks(nodes), client))
+    return (list(map(Scored, tags.take(best.ids), best.scores.tolist())) for best in found)
 
 
-def _lists(solver: Solver, nodes: list[tuple[Kind, int]], *, k: int, fast: bool) -> list[BestTags]:
-    layout = solver.layout
-    whole = len(layout.degrees) + layout.count("user") + layout.count("resource")
-    shares = ((layout.node(kind, id_), layout.count(kind) / whole) for kind, id_ in nodes)
+def _each(
+    work: Callable[[Solver, Item], Result], solver: Solver, items: Iterable[Item], client: "Client | None"
+) -> Iterator[Result]:
+    if client is None:
+        return in_order(partial(work, solver), items)
+    return cluster.map_in_order(client, work, solver, items)
+
+
+def _share(layout: Layout, kind: Kind) -> float:
+    return layout.count(kind) / (len(layout.degrees) + layout.count("user") + layout.count("resource"))
+
+
+def _lists(solver: Solver, nodes: list[Node], *, k: int, fast: bool) -> list[BestTags]:
+    shares = ((solver.layout.node(kind, id_), _share(solver.layout, kind)) for kind, id_ in nodes)
     requests = [Request(Preference({node: share}, -share)) for node, share in shares]
     # A block rounds unlike a vector, and a resumed run must store the same bits wherever its blocks end.
     requests += requests[: len(requests) == 1]
     return solver.best_tags(requests, k, fast=fast, serial=True)[: len(nodes)]
+
+
+def _nodes_in_a_pass(layout: Layout, k: int) -> int:
+    return max(1, CELLS // min(k + _TAGS_AT_ONCE, layout.tags))
+
+
+def _tags_are_cheaper(solver: Solver, k: int) -> bool:
+    """By the whole graph, so that a resumed run chooses as the first did."""
+    layout = solver.layout
+    nodes = len(layout.degrees) - layout.tags
+    if math.ceil(nodes / _nodes_in_a_pass(layout, k)) * layout.tags * LISTS_FOR_A_TAG >= nodes:
+        return False
+    finest = solver.tolerance / (4 * layout.degrees[layout.span("tag")].max())
+    return bool(finest > 4 * Iteration(solver.serial_system, [Preference(evenly=1)]).rounding)
+
+
+def _by_tag(solver: Solver, nodes: Iterator[Node], k: int, client: "Client | None") -> Iterator[BestTags]:
+    """A pass solves once for every tag, and keeps the leaders of as many nodes as `CELLS` allows."""
+    layout = solver.layout
+    overall = solve(solver.serial_system, Preference(evenly=1), tolerance=solver.tolerance / 4).weights
+    baseline = layout.by_id("tag", overall)
+    while some := list(islice(nodes, _nodes_in_a_pass(layout, k))):
+        rows = np.array([layout.node(kind, id_) for kind, id_ in some])
+        shares = np.array([_share(layout, kind) for kind, _ in some])
+        columns = (column[rows] for column in _each(_weights_of_tag, solver, range(layout.tags), client))
+        ids, scores = np.empty((len(rows), 0), np.int32), np.empty((len(rows), 0))
+        for first in range(0, layout.tags, _TAGS_AT_ONCE):
+            new = np.arange(first, min(first + _TAGS_AT_ONCE, layout.tags), dtype=np.int32)
+            scores = np.column_stack([scores, *(shares * (next(columns) - baseline[tag]) for tag in new)])
+            ids = np.column_stack([ids, np.tile(new, (len(rows), 1))])
+            order = np.argsort(-scores, axis=1, kind="stable")[:, :k]  # of equals, the first name stays first
+            ids, scores = np.take_along_axis(ids, order, 1), np.take_along_axis(scores, order, 1)
+        columns.close()
+        yield from (BestTags(*lists, solver.tolerance / 2) for lists in zip(ids, scores, strict=True))
+
+
+def _weights_of_tag(solver: Solver, tag: int) -> Floats:
+    """The tag's weight in the walk from each node: π_x(t) / degree(t) = π_t(x) / degree(x)."""
+    degrees, node = solver.layout.degrees, solver.layout.node("tag", tag)
+    own = solve(solver.serial_system, Preference({node: 1.0}), tolerance=solver.tolerance / (4 * degrees[node]))
+    weights: Floats = own.weights * (degrees[node] / degrees)
+    return weights

@@ -154,7 +154,9 @@ class Database:
 
     def alter(self, command: str) -> None:
         """Create or drop an index, which no other write can share a transaction with."""
-        self._transact(lambda transaction: transaction.run(command).consume(), write=True)
+        done = self._transact(lambda transaction: transaction.run(command).consume(), write=True)
+        if done.counters.indexes_added and (job := _job.get()) and self in job.commits:
+            job.commits[self].append(True)
 
     def transact(self, work: Callable[[Transaction], Value], *, write: bool) -> Value:
         """Run `work` in one transaction, again if it lost its connection or a race. An error rolls everything back.

@@ -5,7 +5,7 @@ import sys
 
 BENCHMARKS = (
     "solving recommending bandwidth evaluating text related merges autotag reading starting database mapped "
-    "serving scaling features"
+    "cypher_titles serving scaling features"
 )
 
 if __name__ == "__main__":

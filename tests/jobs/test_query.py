@@ -34,7 +34,7 @@ def test_each_library_query_agrees_with_the_oracle(graph):
         assert row["posts"] == uses
     for row, uses in check("rank_against_degree", "tag", tags):
         assert row["ratio"] == pytest.approx(row["rank"] / (2 * uses / (6 * len(TRIPLES))))
-    assert tested == {name for name in library() if "topic" not in name} - {"suggest_tags"}  # tested with their data
+    assert tested == {name for name in library() if not re.search("topic|suggest", name)}  # tested with their data
     assert len(graph.query("top_tags")) == 10
     with pytest.raises(InputError, match="takes tag and k"):
         graph.query("resources_for_tag", tags="t4")

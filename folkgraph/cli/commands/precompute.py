@@ -28,6 +28,7 @@ def precompute(
     """Store lists of suggested tags for Cypher to read.
 
     Each user and resource gets one, and the query suggest_tags adds two.
+    Titles are indexed for the query suggest_tags_for_title.
     An interrupted run is finished by running it again.
     """
     with client_of(cluster) as client, connected() as graph:

@@ -19,7 +19,7 @@ from folkgraph.store.statements import statement
 # By label, a pattern for the keys that folkgraph writes. A node with any other is the application's too.
 OUR_KEYS = {
     "User": "name|rank|folkrank_.*|suggested(Tags|Scores)",
-    "Tag": "name|rank|folkrank_.*",
+    "Tag": "name|rank|folkrank_.*|mention(Key|Trust)|suggestionPrior",
     "Resource": "name|rank|folkrank_.*|suggested(Tags|Scores)|title|text",
 }
 

@@ -8,6 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from folkgraph.data.scored import Scored
+from folkgraph.errors import DatabaseError
 from folkgraph.progress import Progress, silent
 from folkgraph.settings import KINDS, Kind
 from folkgraph.store import scores
@@ -17,6 +18,7 @@ from folkgraph.store.native.deletion import unused_names
 from folkgraph.store.native.export import Slice, export, plan_slices
 from folkgraph.store.native.merges import find_aliases
 from folkgraph.store.native.removal import drop_topic_indexes, topic_index
+from folkgraph.store.native.titles import TITLE_INDEX
 from folkgraph.store.queries import LibraryQuery, Records, run_read_only
 from folkgraph.store.scores import (
     LIST_KEYS,
@@ -34,7 +36,7 @@ from folkgraph.store.scores import (
     with_seeds,
     write_as,
 )
-from folkgraph.store.state import Precomputed, SavedTopic, Sizes, StoreState, count, create_indexes
+from folkgraph.store.state import Precomputed, SavedTopic, Sizes, StoreState, count, create_indexes, index_names
 from folkgraph.store.statements import statement
 
 
@@ -134,6 +136,8 @@ class NativeSchema:
         return self._all_have(LIST_KEYS[0], nodes, LISTED)
 
     def run(self, query: LibraryQuery, values: dict[str, Any]) -> Records:
+        if TITLE_INDEX in query.text and TITLE_INDEX not in index_names(self.database):
+            raise DatabaseError("The database has no index of titles yet. Make it with `folkgraph precompute`.")
         return run_read_only(self.database, query.with_topic(values.get("topic")), values)
 
     def _all_have(self, key: str, nodes: NodesByKind, kinds: Iterable[Kind]) -> bool:
