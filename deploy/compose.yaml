@@ -20,7 +20,8 @@ services:
       - neo4j-data:/data
       - neo4j-logs:/logs
     healthcheck:
-      test: [CMD, bash, -c, ": </dev/tcp/127.0.0.1/7687"]
+      # It opens the Bolt port. Podman would split the command at a space.
+      test: [CMD, bash, -c, "</dev/tcp/127.0.0.1/7687"]
       interval: 5s
       start_period: 5m
     stop_grace_period: 2m
