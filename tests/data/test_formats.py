@@ -87,8 +87,8 @@ def test_a_file_as_people_save_it_gives_the_clean_result(save, variant):
         ("<posts><row Body='" + "x" * (7 << 20), "longer than 4 MiB"),
         ("<!DOCTYPE NETSCAPE-Bookmark-file-1>" + "<DL>" * 101, "nested more than"),
         ('[{"url": "u", "tag_names": ["a"], "shared": false}]', "--include-private"),
-        (gzip.compress(CLEAN.encode())[:-12], "damaged"),
-        (gzip.compress(bytes(limits.UNPACKED_FREELY + 1), 1), "unpacks to more than"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "damaged"),
+        (gzip.compress(bytes(limits.UNPACKED_FREELY + 1), 1, mtime=0), "unpacks to more than"),
     ],
     ids=lambda value: repr(value[:24]),
 )
