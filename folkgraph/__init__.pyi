@@ -22,11 +22,11 @@ from .evaluation import evaluate as evaluate
 from .graph import Graph as Graph
 from .graph import connect as connect
 from .jobs.reports import CheckReport as CheckReport
+from .jobs.reports import Finding as Finding
 from .jobs.reports import LoadReport as LoadReport
 from .jobs.reports import MergeReport as MergeReport
 from .jobs.reports import PostReport as PostReport
 from .jobs.reports import PrecomputeReport as PrecomputeReport
-from .jobs.reports import Problem as Problem
 from .jobs.reports import RankReport as RankReport
 from .jobs.reports import RemovalReport as RemovalReport
 from .jobs.reports import Status as Status

@@ -10,7 +10,7 @@ from folkgraph.errors import InputError, UnknownNameError
 from folkgraph.jobs.arguments import TypedPost, checked_name
 from folkgraph.jobs.connection import Connection
 from folkgraph.jobs.rankers import model_place
-from folkgraph.jobs.reports import CheckReport, MergeReport, PostReport, Problem, RemovalReport
+from folkgraph.jobs.reports import CheckReport, Finding, MergeReport, PostReport, RemovalReport
 from folkgraph.jobs.snapshots import delete_snapshots
 from folkgraph.settings import Kind
 from folkgraph.store.database import Database
@@ -106,13 +106,13 @@ def check(connection: Connection, *, repair: bool) -> CheckReport:
     return CheckReport(found, _problems(connection))
 
 
-def _problems(connection: Connection) -> tuple[Problem, ...]:
+def _problems(connection: Connection) -> tuple[Finding, ...]:
     problems = []
     for done, fault in enumerate(FAULTS):
         connection.progress("Checking", done, len(FAULTS))
         if rows := fault.find(connection.database):
             examples = tuple(row["example"] for row in rows[:_EXAMPLES] if row["example"])
-            problems.append(Problem(fault.name, fault.description, len(rows), examples))
+            problems.append(Finding(fault.name, fault.description, len(rows), examples))
     return tuple(problems)
 
 

@@ -14,12 +14,12 @@ from folkgraph.data.vocabulary import Name
 from folkgraph.errors import FolkGraphError
 from folkgraph.jobs.patches import Patch, patched
 from folkgraph.jobs.reports import MergeReport, RemovalReport
-from folkgraph.jobs.sources import FileSource, Source, Stored
+from folkgraph.jobs.sources import FileSource, LiveSource, Stored
 from folkgraph.methods.learned.places import ModelPlace
 from folkgraph.questions.view import Solving, View, compile_kernels
 from folkgraph.settings import Kind
 
-__all__ = ["FileSource", "Live", "Source", "State", "Stored", "Written"]
+__all__ = ["FileSource", "Live", "LiveSource", "State", "Stored", "Written"]
 
 Report = TypeVar("Report")
 
@@ -55,7 +55,7 @@ class Live:
 
     state: State
 
-    def __init__(self, source: Source, solving: Solving) -> None:
+    def __init__(self, source: LiveSource, solving: Solving) -> None:
         self._source, self._solving = source, solving
         self._writing = threading.Lock()  # so that patches are listed in the order of their commits
         self._checking = threading.Lock()  # so that exports are used in the order in which they began

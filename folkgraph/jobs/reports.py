@@ -151,7 +151,7 @@ class Status(JobReport):
 
 
 @dataclass(frozen=True)
-class Problem:
+class Finding:
     name: str
     description: str
     count: int
@@ -160,8 +160,8 @@ class Problem:
 
 @dataclass(frozen=True, repr=False)
 class CheckReport(JobReport):
-    found: tuple[Problem, ...]
-    problems: tuple[Problem, ...]  # that remain: without a repair, all that were found
+    found: tuple[Finding, ...]
+    problems: tuple[Finding, ...]  # that remain: without a repair, all that were found
 
     @property
     def ok(self) -> bool:
@@ -179,5 +179,5 @@ class CheckReport(JobReport):
 
     def _columns(self) -> dict[str, list[object]]:
         remaining = {problem.name: problem.count for problem in self.problems}
-        columns = {field.name: [getattr(problem, field.name) for problem in self.found] for field in fields(Problem)}
+        columns = {field.name: [getattr(problem, field.name) for problem in self.found] for field in fields(Finding)}
         return {**columns, "remain": [remaining.get(problem.name, 0) for problem in self.found]}

@@ -32,7 +32,7 @@ class Stored:
     model: ModelPlace | None = None
 
 
-class Source(Protocol):
+class LiveSource(Protocol):
     def moment(self) -> str | None:
         """Equal while nothing commits, or None if that cannot be told."""
 

@@ -168,7 +168,7 @@ class Edge(TypedDict):
     weight: int
 
 
-class Edges(TypedDict):
+class EdgeList(TypedDict):
     edges: list[Edge]
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from folkgraph.data.posts import to_datetime
-from folkgraph.questions.answers import Edge, Edges, Lists, PostPage, Spellings, StoredPost
+from folkgraph.questions.answers import Edge, EdgeList, Lists, PostPage, Spellings, StoredPost
 from folkgraph.questions.details import names_document
 from folkgraph.questions.documents import stored_name, titled_lists
 from folkgraph.questions.requests import FieldError, Lengths, Names, about, described, request
@@ -52,7 +52,7 @@ def names(view: View, asked: Among) -> Spellings:
     )
 
 
-def edges(view: View, asked: Among) -> Edges:
+def edges(view: View, asked: Among) -> EdgeList:
     """Each pair that shares assignments, once, with how many."""
     firsts = dict(zip(KINDS, (0, view.counts.users, view.counts.users + view.counts.tags), strict=True))
     named: dict[int, tuple[Kind, str]] = {}

@@ -30,7 +30,7 @@ class Client:
         self.awaited: asyncio.Task[Any] | None = None  # cancelled if the client leaves
 
 
-class Connection(HttpToolsProtocol):
+class HttpConnection(HttpToolsProtocol):
     """Listening for ASGI's `http.disconnect` instead would cost every suggestion a second task."""
 
     _overdue: asyncio.TimerHandle | None = None
@@ -109,7 +109,7 @@ def server_for(app: ASGIApp) -> uvicorn.Server:
     return uvicorn.Server(
         uvicorn.Config(
             app,
-            http=Connection,
+            http=HttpConnection,
             log_config=None,
             access_log=False,
             server_header=False,

@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 BENCHMARKS = (
-    "solving recommending bandwidth evaluating text related merges autotag reading starting database mapped "
+    "solving recommending bandwidth evaluating text cypher_titles related merges autotag reading starting database mapped "
     "cypher_titles serving scaling features"
 )
 

@@ -1,4 +1,4 @@
-from folkgraph import CheckReport, LoadReport, Problem
+from folkgraph import CheckReport, Finding, LoadReport
 
 
 def test_a_report_is_brief_and_makes_a_table():
@@ -10,7 +10,7 @@ def test_a_report_is_brief_and_makes_a_table():
 
 
 def test_a_check_has_a_row_for_each_problem():
-    keys, orphans = Problem("keys", "wrong keys", 3, ("a",)), Problem("orphans", "orphans", 2, ())
+    keys, orphans = Finding("keys", "wrong keys", 3, ("a",)), Finding("orphans", "orphans", 2, ())
     report = CheckReport((keys, orphans), (orphans,))
     assert repr(report) == "CheckReport(ok=False, found={'keys': 3, 'orphans': 2})"
     assert report.to_pandas()[["name", "count", "remain"]].values.tolist() == [["keys", 3, 0], ["orphans", 2, 2]]

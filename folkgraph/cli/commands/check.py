@@ -10,7 +10,7 @@ from folkgraph.cli.output import print_json, visible
 from folkgraph.cli.sources import connected
 
 if TYPE_CHECKING:
-    from folkgraph.jobs.reports import Problem
+    from folkgraph.jobs.reports import Finding
 
 
 def check(
@@ -40,7 +40,7 @@ def check(
         raise typer.Exit(1)
 
 
-def _show(heading: str, problems: "tuple[Problem, ...]") -> None:
+def _show(heading: str, problems: "tuple[Finding, ...]") -> None:
     from folkgraph.data.columns import quote
 
     print(heading)

@@ -18,7 +18,7 @@ from folkgraph.methods.catalogue import DEFAULT, LEARNED, check_method
 from folkgraph.settings import DAMPING, TOLERANCE, VARIANT
 
 if TYPE_CHECKING:
-    from folkgraph.jobs.live import Source
+    from folkgraph.jobs.live import LiveSource
 
 # Not FOLKGRAPH alone: Kubernetes sets FOLKGRAPH_PORT to a URL wherever a service has that name.
 ENVIRONMENT_PREFIX = "FOLKGRAPH_SERVE"
@@ -79,7 +79,7 @@ def serve(
 
 
 @contextmanager
-def _source(data: Path | None, reading: Reading, model: Path | None) -> Iterator["Source"]:
+def _source(data: Path | None, reading: Reading, model: Path | None) -> Iterator["LiveSource"]:
     if data:
         from folkgraph.jobs.live import FileSource
 

@@ -44,7 +44,7 @@ def add_routes(app: FastAPI, service: Service) -> None:
         """Whether some names exist, and how they are stored."""
         return await computed(look_ups, lambda view: lookups.names(view, asked))
 
-    @app.get("/api/edges", **gives(answers.Edges, 404))
+    @app.get("/api/edges", **gives(answers.EdgeList, 404))
     async def edges(asked: lookups.Among) -> Response:
         """The graph among some users, tags and resources. A weight counts the assignments that hold both ends."""
         return await computed(analyses, lambda view: lookups.edges(view, asked))
