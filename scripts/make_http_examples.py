@@ -28,7 +28,7 @@ REQUESTS: list[tuple[str, str, dict[str, Any] | None]] = [
     ("GET", "/api/tags/similar?k=1", None),
     ("GET", "/api/top?only=tags&k=2", None),
     ("GET", "/api/topic?tag=python&tag=async&all_tags=true&only=resources&k=2", None),
-    ("GET", "/api/explain?tag=python&kind=tag&name=async&neighbours=1", None),
+    ("GET", "/api/explain?tag=async&kind=tag&name=python&neighbours=1", None),
     ("GET", "/api/trends?since=2024-03-01&only=tags&k=1", None),
     ("GET", "/api/complete?q=sour&only=tags", None),
     ("GET", "/api/names?tag=Python&tag=pyton", None),

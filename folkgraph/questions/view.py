@@ -99,7 +99,7 @@ class View:
 
 
 def compile_kernels(solving: Solving) -> None:
-    """Run every kind of solve once on a toy, with and without text, so that no request waits for the compiler."""
+    """Ask every kind of question once on a toy, with and without text, so that no request waits for the compiler."""
     titles = ["x y", "x z", "x z"]
     toy = Folksonomy.from_columns(
         users=list("aab"), tags=list("xyx"), resources=list("rss"), titles=titles, texts=titles
@@ -110,3 +110,4 @@ def compile_kernels(solving: Solving) -> None:
     ranker.recommend_many([("a", "r"), ("b", "s")])
     ranker.topic(title="x z")
     ranker.related("r")
+    ranker.similar_tags()

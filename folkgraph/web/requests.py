@@ -78,11 +78,11 @@ _LIMITED: dict[object, Any] = {
     "offset": Annotated[int, Field(le=limits.OFFSET, json_schema_extra={"minimum": 0})],
     "neighbours": Annotated[int, Field(ge=1, le=limits.EXPLAINED)],
     "method": Annotated[Line, Field(json_schema_extra={"enum": list(METHODS)})] | None,
-    "candidate": Annotated[list[Line], Field(max_length=limits.CANDIDATES)] | None,
+    "candidate": Annotated[list[Line], Field(max_length=limits.CANDIDATES)],
     "text": Text | None,
     str: Line,
     str | None: Line | None,
-    Names: Lines | None,
+    Names: Lines,  # a list is given or left out, and never null
     datetime | None: Time | None,
 }
 _IN_BODIES: dict[object, Any] = {
