@@ -1,7 +1,5 @@
 """What is looked up and not solved: names for some letters, edges, and posts. The data may be empty."""
 
-from typing import cast
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -47,9 +45,7 @@ def complete(view: View, asked: Complete) -> Lists:
 
 
 def names(view: View, asked: Among) -> Spellings:
-    return cast(
-        Spellings, names_document(view.data, view.aliases, {kind: getattr(asked, kind) or () for kind in KINDS})
-    )
+    return names_document(view.data, view.aliases, {kind: getattr(asked, kind) or () for kind in KINDS})
 
 
 def edges(view: View, asked: Among) -> EdgeList:

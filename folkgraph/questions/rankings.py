@@ -7,7 +7,7 @@ from typing import Any, cast
 from folkgraph.data.scored import Scored
 from folkgraph.data.vocabulary import Vocabulary
 from folkgraph.methods.folkrank import FolkRank
-from folkgraph.questions.answers import Explained, Lists, Movements, Node, Rankings, Standing
+from folkgraph.questions.answers import Explained, Lists, Movements, Node, Rankings
 from folkgraph.questions.details import counts_document
 from folkgraph.questions.documents import add_explanations, entries_of, nodes, stored_name, titled_lists
 from folkgraph.questions.requests import Seeds, Top, Topic, TrendsSince, about, described, request
@@ -97,7 +97,7 @@ def explain(ranker: FolkRank, asked: Explain, overall: Ranking | None = None) ->
     entries = entries_of(titled_lists(vocabulary, {asked.kind: [Scored(name, 0.0)]}), asked.kind)
     add_explanations(vocabulary, entries, explanations)
     counts = counts_document(ranking, asked.kind, name, [(one.kind, one.name) for one in explanations[0].neighbours])
-    return {"kind": asked.kind, **entries[0], "counts": cast(Standing, counts)}
+    return {"kind": asked.kind, **entries[0], "counts": counts}
 
 
 def _rankings(

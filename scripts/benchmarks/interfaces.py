@@ -141,7 +141,7 @@ def in_python_with_neo4j(data: Folksonomy, folder: Path) -> Costs:
                     graph.add(user, "new", [tag]),
                     graph.remove(user=user, resource="new"),
                 ),
-                "`rank`": graph.rank,
+                "`rank`, unchanged": graph.rank,
                 "`export`": graph.export,
                 "`ranker`, unchanged": graph.ranker,
                 "`status`, unchanged": graph.status,

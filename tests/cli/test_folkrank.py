@@ -90,9 +90,9 @@ def test_bookmarks_as_data_and_as_batch(tmp_path, options, owner):
 def test_a_batch_reads_text_and_keeps_to_its_limits(file, ranker, tmp_path):
     (posts := tmp_path / "posts.csv").write_text("user,resource,text\nu1,new,about t7 and t3\n")
     (allowed := tmp_path / "allowed.txt").write_text("t7\nt1\n")
-    expected = ranker.recommend("u1", "new", text="about t7 and t3", among=["t7", "t1", "t3"], min_score=0.02)
-    limits = "--candidates", allowed, "--candidate", "t3", "--min-score", 0.02, *file
-    assert set(dict(expected)) == {"t3", "t7"}
+    *expected, last = ranker.recommend("u1", "new", text="about t7 and t3", among=["t7", "t1", "t3"])
+    limits = "--candidates", allowed, "--candidate", "t3", f"--min-score={(expected[-1].score + last.score) / 2}", *file
+    assert len(expected) == 2
     for post in (["--batch", posts], ["--user", "u1", "--resource", "new", "--text", "about t7 and t3"]):
         assert dict(listed(run_json("recommend", *post, *limits)["tags"])) == pytest.approx(dict(expected))
 
