@@ -4,8 +4,8 @@ import subprocess
 import sys
 
 BENCHMARKS = (
-    "solving recommending bandwidth evaluating text cypher_titles related merges autotag reading starting database mapped "
-    "cypher_titles serving scaling features"
+    "solving recommending bandwidth evaluating text cypher_titles related merges autotag reading starting "
+    "database mapped serving scaling features"
 )
 
 if __name__ == "__main__":
