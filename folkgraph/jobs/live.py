@@ -70,6 +70,7 @@ class Live:
         as_of, self._moment = time.time(), source.moment()
         stored = source.read()
         view = View(stored.data, stored.aliases, solving, stored.model)
+        view.prepare(None)
         self.state = State(view, as_of, stored.stale, stored.writable)
 
     def __enter__(self) -> Self:
@@ -176,7 +177,7 @@ class Live:
         view, version = self.state.view, self.state.version
         if (data, data.keep_case, aliases, model) != (view.data, view.data.keep_case, view.aliases, view.model):
             view, version = View(data, aliases, self._solving, model), version + 1
-            view.prepare(self.state.view.methods_used.copy())
+            view.prepare(self.state.view)
             _log.debug("Version %d holds %d assignments.", version, len(data))
         self.state = replace(self.state, view=view, version=version, stale=stale)
 

@@ -1,7 +1,7 @@
 """One state of the folksonomy in memory, with all that is derived from it."""
 
 import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -53,9 +53,8 @@ class View:
             settings = solving.damping, solving.variant, solving.tolerance
             self._ranker = FolkRank(data, *settings, method=solving.method, aliases=aliases, model=model)
             self.ranking = self._ranker.rank()
-            # Now, and not in the first request: this builds the adjacency, the local solver and the text index.
-            self._ranker.recommend(data.users[0], title=data.tags[0], method=DEFAULT, fast=True)
-            self.prepare({solving.method} - {DEFAULT})
+            # Now, and not in the first request: this builds the adjacency and the local solver.
+            self._ranker.recommend(data.users[0], method=DEFAULT, fast=True)
 
     @property
     def ranker(self) -> FolkRank:
@@ -83,11 +82,21 @@ class View:
         self.methods_used.add(choice.method or self.solving.method)
         return list(recommend_many(self._ranker, choice, wanted if len(queries) > LANES else queries))
 
-    def prepare(self, methods: Iterable[str]) -> None:
-        """Build now what the first request for each method would have to wait for."""
-        for method in methods if len(self.data) else ():
+    def prepare(self, earlier: "View | None") -> None:
+        """Build now what requests like those to the `earlier` view would have to wait for.
+
+        The text index is the costly part, so a change rebuilds it only once some request has read one.
+        """
+        if not len(self.data):
+            return
+        read_text = bool(earlier and len(earlier.data) and earlier.ranker.tables.text_was_read)
+        with_text = read_text if earlier else self.data.titles is not None or self.data.texts is not None
+        self.methods_used |= {self.solving.method, *(earlier.methods_used.copy() if earlier else ())}
+        for method in self.methods_used.copy():
             with suppress(FolkGraphError):  # that request will report it
-                self._ranker.recommend(self.data.users[0], title=self.data.tags[0], method=method)
+                title = self.data.tags[0] if with_text else None
+                self._ranker.recommend(self.data.users[0], title=title, method=method, fast=method == DEFAULT)
+        self._ranker.tables.text_was_read = read_text
 
     def complete(self, kind: Kind, text: str, k: int) -> list[Scored]:
         """Ordered by global rank, which is also the score."""

@@ -42,6 +42,7 @@ class Tables:
         self.vocabulary = Vocabulary.of(data, aliases)
         self.edges = Edges.from_arrays(cache("graph", lambda: Edges.of(data).arrays()))
         self._kept: dict[Hashable, Any] = {}
+        self.text_was_read = False
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Tables, (self.data, self.vocabulary.aliases)
@@ -64,6 +65,7 @@ class Tables:
         def made() -> TextIndex:
             return TextIndex.from_arrays(self.text_arrays("index", lambda: TextIndex.of(self.counts).arrays()))
 
+        self.text_was_read = True
         return self.kept(TextIndex, made)
 
     def text_arrays(self, name: str, compute: Callable[[], Arrays]) -> Arrays:
