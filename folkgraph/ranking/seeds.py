@@ -58,8 +58,9 @@ def tag_weights(match: Match, *, search: bool = False) -> Weights:
         + certainty * (0.5 / (certainty.sum() + 0.05))
         + 0.15 * table[:, evidence.HOST_SHARE]
     )
-    # Where words say little, a mention is all that there is.
-    weights: Weights = match.trust * counted + (0.5 - 0.35 * match.trust) * (mention + table[:, evidence.TITLE_MENTION])
+    # Where words say little, a mention is all that there is, and one that is seldom right must not pass a habit.
+    named = (0.15 * match.trust + (1 - match.trust) * mention) * (mention + table[:, evidence.TITLE_MENTION])
+    weights: Weights = match.trust * counted + named
     return weights + 10 * table[:, evidence.TITLE_SHARE] * np.sqrt(mention) if search else weights
 
 

@@ -146,7 +146,7 @@ def _readable(data: Folksonomy) -> NDArray[np.intp]:
 def _trust(index: TextIndex, counts: Counts, resources: NDArray[np.intp]) -> float:
     """Similar resources against the user's habits, in finding the tags of some resources' first posts.
 
-    Headlines win that trial, and keep all their weight. The names of artists or films lose it, and keep little.
+    Headlines win that trial, and keep all their weight. Names of bands find under half as many, and keep none.
     """
     if len(resources) < _FEWEST_TRIED:
         return 1.0 if len(resources) else 0.0
@@ -162,7 +162,7 @@ def _trust(index: TextIndex, counts: Counts, resources: NDArray[np.intp]) -> flo
         tags, uses = counts.of_users.row(counts.posts.users[post])
         uses[tags.searchsorted(given)] -= 1
         by_habit += len(set(given) & set(tags[best(np.where(uses > 0, uses, -np.inf), 5)]))
-    return min(1.0, by_text / by_habit) ** 3
+    return min(max(2 * by_text / by_habit - 1, 0.0), 1.0)
 
 
 def _built(
@@ -200,5 +200,5 @@ def _built(
         of_terms,
         overall.astype(np.float32),
         spellings,
-        reliability(seen, right),
+        reliability(seen, right, np.bincount(tags_of.columns, minlength=len(tags)) > 1),
     )

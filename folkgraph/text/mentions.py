@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from folkgraph.compiler import kernel
 from folkgraph.data import Names
-from folkgraph.data.names import Ids
+from folkgraph.data.names import Ids, Mask
 from folkgraph.text.numbering import Numbering, empty_numbering, number_of, numbered
 from folkgraph.text.vectors import Sparse, Weights
 from folkgraph.text.words import FIELDS, TEXT, TITLE, WORD, Description, Words, phrase
@@ -88,11 +88,14 @@ def tally(found: Mentions, resources: NDArray[np.intp], tags_of: Sparse, seen: W
                 right[tag, found.places[entry]] += tags_of.weights[other]
 
 
-def reliability(seen: Weights, right: Weights) -> Weights:
-    """How often a mention is right, by tag and place. With few cases, it leans on what is usual for other tags."""
+def reliability(seen: Weights, right: Weights, shared: Mask) -> Weights:
+    """How often a mention is right, by tag and place. With few cases, it leans on what is usual for other tags.
+
+    Only tags that are `shared` by several resources show that: a mention may be the very reason why another exists.
+    """
 
     def smoothed(seen: Weights, right: Weights) -> Weights:
-        usual = ((right / seen.clip(1)).sum(axis=0) + 0.5) / (np.count_nonzero(seen, axis=0) + 1)
+        usual = ((right / seen.clip(1))[shared].sum(axis=0) + 0.5) / (np.count_nonzero(seen[shared], axis=0) + 1)
         shares: Weights = ((right + usual) / (seen + 1)).astype(np.float32)
         return shares
 

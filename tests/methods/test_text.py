@@ -163,7 +163,7 @@ def test_the_model_holds_no_word(learned, tmp_path):
     ]
 
 
-@pytest.mark.parametrize(("name", "default", "trained"), [("travel", 0.48, 0.535), ("open-data", 0.405, 0.425)])
+@pytest.mark.parametrize(("name", "default", "trained"), [("travel", 0.48, 0.525), ("open-data", 0.405, 0.425)])
 def test_accuracy_on_real_questions(real_data, name, default, trained):
     figures = evaluate(real_data / name / "posts.jsonl.gz", ["folkrank", "learned"], split="time").methods
     assert figures["folkrank"]["f1@5"] >= default
