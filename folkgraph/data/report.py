@@ -1,6 +1,6 @@
 """How files were understood, and what became of their rows."""
 
-from dataclasses import InitVar, dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
@@ -51,11 +51,7 @@ class ReadReport:
     assignments: int  # distinct ones
     gaps: tuple[str, ...] = ()  # a sentence for each page or file that is missing, or was left out
     origin: Origin | None = None
-    # Everyone whose entries the files hold, private and untagged ones too. It is no field, so it is never printed.
-    users: InitVar["Names | None"] = None
-
-    def __post_init__(self, users: "Names | None") -> None:
-        object.__setattr__(self, "users", users)
+    users: "Names | None" = field(default=None, repr=False, compare=False)  # also those with no usable entry
 
     @property
     def rows(self) -> int:

@@ -140,6 +140,7 @@ def _by_size(values: NDArray[Any]) -> Times:
     """The size tells the unit: 1e11 is the year 5138 in seconds, and 1973 in milliseconds."""
     size = np.abs(values)
     if (size >= 1e17).any():  # nanoseconds, or the tenths of microseconds since 1601 that Windows counts
+        values = values.clip(-1e30, 1e30) if values.dtype.kind == "f" else values  # an infinite one has no quotient
         values = np.where(
             size < 1e17, values, np.where((values > 1.24e17) & (values < 1.58e17), values // 10, values // 1000)
         )

@@ -65,6 +65,10 @@ def _describe_the_rest(description: dict[str, Any]) -> None:
     for operations in description["paths"].values():
         if "get" in operations:
             operations["get"]["responses"]["400"] = too_long
+            for parameter in operations["get"].get("parameters", ()):  # a URL can leave a field out, but has no null
+                options = [each for each in parameter["schema"].get("anyOf", ()) if each != {"type": "null"}]
+                if len(options) == 1:
+                    parameter["schema"] = options[0] | {k: v for k, v in parameter["schema"].items() if k != "anyOf"}
 
 
 def _add_pages(app: FastAPI) -> None:

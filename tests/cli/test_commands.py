@@ -31,8 +31,8 @@ def test_from_a_file_to_ranks_and_back(database, file, tmp_path):
     assert "up to date" in run("status").stdout
 
     best = {"name": "jazz", "score": pytest.approx(Oracle(TRIPLES, 0.5).rank()["tag", "jazz"], abs=1e-6)}
-    assert run_json("top", "tags", "-k", 1) == {"tags": [best]}
-    assert list(run_json("top")) == ["users", "tags", "resources"]
+    assert run_json("top", "tags", "-k", 1)["tags"] == [best]
+    assert list(run_json("top")) == ["users", "tags", "resources", "error_bound", "seeds"]
     assert "[red]\\x1b[2j" in run("top").stdout
 
     copy = tmp_path / "copy.csv"

@@ -18,6 +18,7 @@ EDITS = {
         cypher("MATCH (:Tag {name: 'jazz'})-[a]-() DELETE a"),
         graph.check(repair=True),
         graph.rank(),
+        graph.precompute(),
     ),
 }
 

@@ -115,7 +115,8 @@ def _rank_as_last_time(graph: "Graph") -> "RankReport":
 
 def _show_preview(report: "ReadReport | None", loaded: "LoadReport | None", as_json: bool) -> None:
     if as_json:
-        print_json((asdict(report) if report else {}) | (asdict(loaded) if loaded else {}))
+        read = {key: value for key, value in asdict(report).items() if key not in ("users", "origin")} if report else {}
+        print_json(read | (asdict(loaded) if loaded else {}))
         return
     if report:
         print("\n".join(map(visible, describe(report))))

@@ -26,7 +26,8 @@ class Meaning:
         starts, tags, shares = self._tags_of
         labels = csr_array((shares, tags, starts), shape=(len(data.resources), len(data.tags)))
         labels, known = labels[self.index.resources][:, self._tags], self.index.vectors
-        sums, uses, mean = labels.T @ known, np.ravel(labels.sum(axis=0)), known.mean(axis=0)
+        sums, mean = labels.T @ known, known.mean(axis=0)
+        uses = np.bincount(tags, shares)[self._tags]
         scatter = (known.T @ known - len(known) * np.outer(mean, mean)).astype(np.float64)
         ridge = solve(scatter + RIDGE * np.eye(len(mean)), (sums - np.outer(uses, mean)).T, assume_a="sym").T
         centres = sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-12)

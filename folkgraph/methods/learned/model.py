@@ -78,7 +78,8 @@ class Model:
 
 
 def probabilities(sums: NDArray[np.float64], calibration: tuple[float, float]) -> NDArray[np.float64]:
-    return np.reciprocal(1 + np.exp(-(calibration[0] * sums + calibration[1]).clip(-30, 30)), dtype=np.float64)
+    odds: NDArray[np.float64] = np.exp((calibration[0] * sums + calibration[1]).clip(-30, 30))
+    return odds / (1 + odds)
 
 
 def require_lightgbm() -> ModuleType:

@@ -1,4 +1,4 @@
-"""The explorer in real Chromium. All of these tests share one browser."""
+"""The explorer in real Chromium. The tests of a file share one browser."""
 
 import shutil
 
@@ -13,8 +13,9 @@ QUIET = "--disable-gpu --disable-quic --no-first-run --disable-background-networ
 expect.set_options(timeout=20_000)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
+    """While it is open, this thread runs Playwright's event loop, which other tests must not meet."""
     if not (path := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")):
         pytest.skip("there is no Chromium on the PATH")
     ranker = FolkRank(films())  # a page would wait for these kernels to compile for longer than a test does
