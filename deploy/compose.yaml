@@ -1,4 +1,4 @@
-# folkgraph beside the official Neo4j. It starts only when both secrets are set: see docs/deployment.md.
+# folkgraph beside the official Neo4j. It starts only when both secrets are set: see docs/operations/deployment.md.
 name: folkgraph
 
 services:

@@ -1,4 +1,4 @@
-"""Write docs/cli.md from the commands' own help: python scripts/make_cli_reference.py"""
+"""Write docs/reference/cli.md from the commands' own help: python scripts/make_cli_reference.py"""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,7 +8,7 @@ import typer
 
 from folkgraph.cli.app import app
 
-PAGE = Path(__file__).resolve().parents[1] / "docs" / "cli.md"
+PAGE = Path(__file__).resolve().parents[1] / "docs" / "reference/cli.md"
 INTRODUCTION = """\
 # Command line
 

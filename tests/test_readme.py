@@ -11,7 +11,7 @@ from tests.cli.running import run
 
 ROOT = Path(__file__).parents[1]
 README = (ROOT / "README.md").read_text("utf-8")
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def without_times(text):
@@ -45,4 +45,5 @@ def test_every_link_has_its_target(page):
 
 
 def test_the_readme_leads_to_every_page():
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in README] == []
+    paths = [page.relative_to(ROOT).as_posix() for page in PAGES if page.name != "README.md"]
+    assert [path for path in paths if f"({path})" not in README] == []

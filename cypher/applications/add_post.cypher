@@ -1,7 +1,7 @@
 // Adds tags to a user's post on a resource, now. $user, $resource: strings. $tags: a list of strings. Safe to repeat.
 // $resource may also be a map of `name`, `title` and `text`. A title or a text that is left out stays as it is.
 // Returns the names as they are stored. It normalises them, follows aliases, and leaves out blank tags.
-// Run it in a transaction function, and again on Neo.ClientError.Statement.EntityNotFound. See docs/editing.md.
+// Run it in a transaction function, and again on Neo.ClientError.Statement.EntityNotFound. See docs/operations/editing.md.
 OPTIONAL MATCH (state:FolkGraph {id: 'state'})
 WITH state, '\t\n\u000B\f\r\u001C\u001D\u001E\u001F \u0085\u00A0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006'
   + '\u2007\u2008\u2009\u200A\u2028\u2029\u202F\u205F\u3000' AS spaces

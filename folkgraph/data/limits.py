@@ -1,4 +1,4 @@
-"""How large input may be. Each limit is far above real use; docs/formats.md lists them."""
+"""How large input may be. Each limit is far above real use; docs/reference/formats.md lists them."""
 
 # A Neo4j index key holds 8,164 bytes, and a post's key holds two names.
 NAME_BYTES = 4_000

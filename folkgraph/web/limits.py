@@ -1,4 +1,4 @@
-"""How much one request may ask for, and how many may wait. docs/http.md lists them."""
+"""How much one request may ask for, and how many may wait. docs/reference/http.md lists them."""
 
 BODY_BYTES = 1 << 20
 K = 1000

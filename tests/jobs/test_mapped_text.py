@@ -19,7 +19,7 @@ from tests.oracle import KINDS, Oracle
 from tests.store.test_export import triples_of
 
 TRIPLES = sorted(set(lopsided()))
-MANUAL = (Path(__file__).parents[2] / "docs" / "mapped.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs" / "operations/mapped.md").read_text(encoding="utf-8")
 EXAMPLES = dict(re.findall(r"```cypher\n// (\w+)\.cypher\n(.*?)```", MANUAL, re.DOTALL))
 MATCH = "MATCH (p:Person)-[:SAVED]->(b:Bookmark)-[:OF]->(page:Page), (b)-[l:LABELLED]->(k:Keyword)"
 VARIABLES = {"user": "p", "tag": "k", "resource": "page"}

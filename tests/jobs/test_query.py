@@ -41,7 +41,11 @@ def test_each_library_query_agrees_with_the_oracle(graph):
 
 
 def test_each_library_query_is_documented():
-    page = (Path(__file__).parents[2] / "docs" / "cypher.md").read_text(encoding="utf-8").partition("## Your own")[0]
+    page = (
+        (Path(__file__).parents[2] / "docs" / "reference/cypher.md")
+        .read_text(encoding="utf-8")
+        .partition("## Your own")[0]
+    )
     assert set(re.findall(r"\w+", " ".join(re.findall(r"^\| (`.*?) \|", page, re.MULTILINE)))) == library().keys()
 
 
