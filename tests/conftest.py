@@ -27,6 +27,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    config.addinivalue_line("markers", "bare: the database starts without the store's constraints and indexes")
     # A worker of pytest-xdist hands its `workeroutput` to the process that prints.
     config.stash[SUMMARY] = getattr(config, "workeroutput", {}).setdefault("summary", [])
     # Fixtures of a wider scope run before `isolated_settings`.
@@ -105,9 +106,9 @@ def _server_driver(server):
 
 
 @pytest.fixture
-def database(server, _server_driver, isolated_settings, monkeypatch):
-    """The shared server's Address, emptied, with NEO4J_* set to it."""
-    servers.empty(_server_driver)
+def database(request, server, _server_driver, isolated_settings, monkeypatch):
+    """The shared server's Address, with NEO4J_* set to it. It has no nodes, and the store's indexes unless `bare`."""
+    servers.empty(_server_driver, bare=needs.bare_database(request.node))
     for name, value in server.environment().items():
         monkeypatch.setenv(name, value)
     return server

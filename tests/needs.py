@@ -19,11 +19,19 @@ class Need(Enum):
 _STARTERS = {"ManagedServer", "local_cluster", "LocalCluster", "sync_playwright"}
 
 
-def need_of(item):
+def _names_used(item):
     definitions = item._fixtureinfo.name2fixturedefs.values()
     functions = [item.function, *(each.func for overrides in definitions for each in overrides)]
-    names = {name for function in functions for name in inspect.unwrap(function).__code__.co_names}
-    if names & _STARTERS or "real_data" in item.fixturenames:
+    return {name for function in functions for name in inspect.unwrap(function).__code__.co_names}
+
+
+def bare_database(item):
+    """Whether the test must find no index of the store's. An application's database has none."""
+    return bool(item.get_closest_marker("bare")) or "add_bookmarks" in _names_used(item)
+
+
+def need_of(item):
+    if _names_used(item) & _STARTERS or "real_data" in item.fixturenames:
         return Need.MORE
     return Need.SHARED_SERVER if "server" in item.fixturenames else Need.NOTHING
 

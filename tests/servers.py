@@ -14,6 +14,7 @@ import pytest
 from folkgraph.localdb import Address, ManagedServer
 from folkgraph.localdb.config import HOST, USERNAME, common_settings
 from folkgraph.localdb.releases import DEFAULT_RELEASE, release_named
+from folkgraph.store.statements import native_indexes, quoted
 
 RELEASE = release_named(os.environ.get("FOLKGRAPH_TEST_RELEASE") or DEFAULT_RELEASE)
 HEAP_MB = int(os.environ.get("FOLKGRAPH_TEST_HEAP_MB") or 512)
@@ -120,18 +121,25 @@ def stop_any_in(home):
     ManagedServer(home).stop()
 
 
-def empty(driver):
-    """Remove every node, constraint and index, but for the two lookup indexes that a new database has."""
+def empty(driver, *, bare=True):
+    """Remove every node. Leave only the lookup indexes of a new database or, unless `bare`, the store's as well.
+
+    Neo4j plans every statement again after any change to its indexes, which takes longer than most tests.
+    """
+    missing = {} if bare else {index.name: index.command for index in native_indexes()}
     with driver.session() as session:
-        for kind, listing in (("CONSTRAINT", "CONSTRAINTS YIELD name"), ("INDEX", _OWN_INDEXES)):
-            for name in session.run(f"SHOW {listing} RETURN name").value():
-                session.run(f"DROP {kind} `{name.replace('`', '``')}`").consume()
+        for name, constraint in session.run(_OWN_INDEXES).values():
+            if not missing.pop(name, None):
+                session.run(f"DROP {'CONSTRAINT' if constraint else 'INDEX'} {quoted(name)}").consume()
         # Relationships go first, so that a node with very many of them does not fill the heap.
         for pattern in ("()-[x]->()", "(x)"):
             session.run(f"MATCH {pattern} CALL (x) {{ DELETE x }} IN TRANSACTIONS OF 20000 ROWS").consume()
+        if missing:
+            session.execute_write(lambda transaction: [transaction.run(each).consume() for each in missing.values()])
+            session.run("CALL db.awaitIndexes()").consume()
 
 
-_OWN_INDEXES = "INDEXES YIELD name, type WHERE type <> 'LOOKUP'"
+_OWN_INDEXES = "SHOW INDEXES YIELD name, type, owningConstraint WHERE type <> 'LOOKUP' RETURN name, owningConstraint"
 
 
 def ask(address, query):

@@ -18,6 +18,7 @@ def without_times(text):
     return re.sub(r"\d+\.\d s\b", "some seconds", text)
 
 
+@pytest.mark.bare
 def test_the_commands_print_what_is_shown(database, monkeypatch):
     monkeypatch.chdir(ROOT)
     (session,) = re.findall(r"```console\n(.*?)```", README, re.DOTALL)

@@ -236,6 +236,7 @@ def test_what_an_application_attached_is_never_deleted(graph, cypher):
     assert graph.load(folksonomy(SMALL)).assignments_added == 4
 
 
+@pytest.mark.bare
 def test_clear_leaves_the_database_as_it_was_found(graph, cypher, isolated_settings, small_heap):
     cypher("CREATE (:Invoice {rank: 7})-[:ON]->(:Day)")
     cypher("CREATE INDEX theirs FOR (n:Invoice) ON (n.rank)")

@@ -22,6 +22,7 @@ def _import_anything(monkeypatch):
     monkeypatch.setattr(managed, "IMPORT_WITH_RESTART_FROM", 1)
 
 
+@pytest.mark.bare
 def test_the_importer_makes_the_store_that_bolt_makes(graph, monkeypatch, isolated_settings):
     data = awkward_data()
     assert not graph.load(data).imported

@@ -16,6 +16,8 @@ from tests.oracle import KINDS, Oracle
 from tests.store.stores import Interrupted, interrupt_at, l1, stored_ranks
 from tests.store.test_export import triples_of
 
+pytestmark = pytest.mark.bare
+
 TRIPLES = sorted(set(lopsided()))
 RANKS = Oracle(TRIPLES).rank()
 

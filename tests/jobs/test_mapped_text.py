@@ -18,6 +18,8 @@ from tests.jobs.applications import MAPPING, NAMES, add_bookmarks, everything, v
 from tests.oracle import KINDS, Oracle
 from tests.store.test_export import triples_of
 
+pytestmark = pytest.mark.bare
+
 TRIPLES = sorted(set(lopsided()))
 MANUAL = (Path(__file__).parents[2] / "docs" / "operations/mapped.md").read_text(encoding="utf-8")
 EXAMPLES = dict(re.findall(r"```cypher\n// (\w+)\.cypher\n(.*?)```", MANUAL, re.DOTALL))

@@ -18,6 +18,8 @@ from tests.jobs.applications import MAPPING, QUERY, add_bookmarks, everything, v
 from tests.oracle import Oracle
 from tests.store.stores import Interrupted, interrupt_at, l1
 
+pytestmark = pytest.mark.bare
+
 TRIPLES = sorted(set(lopsided()))
 THEIRS = {"score": 0.25, "folkrank_mine": 0.25, "suggestedTags": ["theirs"], "suggestedScores": [1.0]}
 FIRST_RELEASE = "e612948"

@@ -123,6 +123,7 @@ def test_no_rank_lands_on_a_node_that_changed_its_name_or_label(loaded, cypher):
     assert loaded.status().stale
 
 
+@pytest.mark.bare
 def test_an_empty_or_unranked_database_names_the_remedy(graph, cypher):
     for action in (graph.rank, graph.ranker, graph.export, lambda: graph.top("tag")):
         with pytest.raises(DatabaseError, match="folkgraph load"):

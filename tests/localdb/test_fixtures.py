@@ -1,7 +1,9 @@
 import os
 
+import pytest
 from neo4j import GraphDatabase
 
+from folkgraph.store.statements import native_indexes
 from tests import servers
 
 
@@ -14,11 +16,15 @@ def test_the_shared_server_is_the_chosen_release_and_reports_to_nobody(database)
     assert {key: settings[key] for key in servers.RELEASE.settings} == servers.RELEASE.settings
 
 
-def test_emptying_removes_data_and_schema(database):
+@pytest.mark.parametrize("bare", [True, False])
+def test_emptying_removes_data_and_leaves_only_the_wanted_indexes(database, bare):
     with GraphDatabase.driver(database.uri, auth=(database.username, database.password)) as driver:
         driver.execute_query("CREATE CONSTRAINT FOR (n:A) REQUIRE n.x IS UNIQUE")
         driver.execute_query("CREATE INDEX FOR (n:A) ON (n.y)")
         driver.execute_query("CREATE (:A {x: 1})-[:R]->(:B)")
-        servers.empty(driver)
+        driver.execute_query("DROP INDEX folkgraph_tag_rank")
+        servers.empty(driver, bare=bare)
         assert driver.execute_query("MATCH (n) RETURN n").records == []
-        assert [row["type"] for row in driver.execute_query("SHOW INDEXES YIELD type").records] == ["LOOKUP"] * 2
+        indexes = driver.execute_query("SHOW INDEXES YIELD name, type").records
+    wanted = ["LOOKUP"] * 2 + ([] if bare else [index.name for index in native_indexes()])
+    assert sorted("LOOKUP" if type_ == "LOOKUP" else name for name, type_ in indexes) == sorted(wanted)

@@ -69,6 +69,7 @@ def test_an_interrupted_load_leaves_whole_posts_and_is_finished_by_another(store
     assert stored_triples(cypher) == triples
 
 
+@pytest.mark.bare
 def test_two_first_loads_at_once_give_their_union(store, cypher, monkeypatch):
     monkeypatch.setattr(loading, "BATCH_SIZE", 300)
     triples = many_triples(6000)
@@ -93,6 +94,7 @@ def test_a_name_cleared_away_during_a_load_is_made_again(store, cypher, monkeypa
 
 
 @pytest.mark.parametrize("label", ["User", "Tag", "Resource", "Post"])
+@pytest.mark.bare
 def test_someone_elses_nodes_are_refused_before_any_write(store, cypher, label):
     cypher(f"CREATE (:{label} {{name: 'theirs'}})")
     before = store.bookmark()
@@ -102,6 +104,7 @@ def test_someone_elses_nodes_are_refused_before_any_write(store, cypher, label):
     assert cypher("SHOW CONSTRAINTS") == []
 
 
+@pytest.mark.bare
 def test_other_labels_are_left_alone(store, cypher):
     assert is_blank(store)
     cypher("CREATE (:Invoice {rank: 7})")

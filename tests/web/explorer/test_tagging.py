@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from folkgraph.data.vocabulary import Vocabulary
@@ -134,6 +135,7 @@ def test_suggestions_follow_the_text_and_the_draft_outlasts_a_move(cinema, visit
     assert not set(offered) & set(methods)  # each has words of its own
 
 
+@pytest.mark.bare
 def test_the_first_post_of_an_empty_database(graph, cypher, visit):
     with serving(GraphSource(graph)) as client:
         page = visit(client)
