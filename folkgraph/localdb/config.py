@@ -13,8 +13,8 @@ from folkgraph.localdb.releases import Release
 USERNAME = "neo4j"
 DATABASE = "neo4j"
 HOST = "127.0.0.1"
-# A store with its indexes takes about this much for each assignment.
-STORE_BYTES_PER_ASSIGNMENT = 128
+# What a ranked store with its indexes takes for each assignment, as measured on a crawl of 18 M.
+STORE_BYTES_PER_ASSIGNMENT = 273
 _SMALLEST_MB = 512
 _LARGEST_HEAP_MB = 4096
 _CONTAINER_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"))

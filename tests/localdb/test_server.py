@@ -73,7 +73,7 @@ def test_data_and_address_outlive_a_crash_a_reused_pid_and_growth(managed, monke
         assert bystander.poll() is None
         bystander.communicate(b"\n")
 
-    assert managed.start(assignments=2_000_000) == address
+    assert managed.start(assignments=1_000_000) == address
     grown = managed.status()
     assert grown.heap_mb == 1024
     managed.start(assignments=10)
