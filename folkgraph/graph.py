@@ -305,6 +305,7 @@ class Graph:
         return self._run(results.current_aliases)
 
     def topics(self) -> dict[str, SavedTopic]:
+        """The saved topics, by name."""
         return self._run(results.current_state).topics
 
     def last_ranking(self) -> LastRanking | None:
@@ -316,6 +317,7 @@ class Graph:
         return self._run(lambda connection: connection.database.position().moment)
 
     def status(self) -> Status:
+        """Counts, and the state of the ranks, the stored lists and the model."""
         return self._run(results.read_status)
 
     def query(self, query: str, parameters: Mapping[str, object] | None = None, /, **named: object) -> Records:

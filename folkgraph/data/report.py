@@ -47,6 +47,8 @@ class Origin:
 
 @dataclass(frozen=True)
 class ReadReport:
+    """How the `files` were understood. `incomplete` has a sentence for each reason why assignments may be missing."""
+
     files: tuple[FileReport, ...]
     assignments: int  # distinct ones
     gaps: tuple[str, ...] = ()  # a sentence for each page or file that is missing, or was left out

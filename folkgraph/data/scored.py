@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 
 class Scored(NamedTuple):
+    """One entry of a list."""
+
     name: str
     score: float
 

@@ -37,6 +37,7 @@ class Report:
         return sorted(self.methods, key=lambda name: -self.methods[name][self._task.lead])
 
     def to_dict(self) -> dict[str, Any]:
+        """The command's JSON."""
         return asdict(self) | {"best": self.best}
 
     def header(self) -> tuple[str, ...]:

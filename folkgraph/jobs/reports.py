@@ -45,6 +45,11 @@ class JobReport:
 
 @dataclass(frozen=True, repr=False)
 class LoadReport(JobReport):
+    """What a load did. `private` and `untagged` are among `rows_skipped`, and `imported` means by Neo4j's importer.
+
+    A dry run sets `needs_force` and `refusal` if the sync would be refused.
+    """
+
     assignments_read: int  # distinct ones
     assignments_added: int
     assignments_present: int  # already there
@@ -77,7 +82,7 @@ class PostReport(JobReport):
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class RemovalReport(JobReport):
-    """A dry run counts only `assignments` and `posts_affected`."""
+    """What went, and how many nodes were `kept`. A dry run counts only `assignments` and `posts_affected`."""
 
     assignments: int
     posts_affected: int  # that lost an assignment
@@ -92,6 +97,8 @@ class RemovalReport(JobReport):
 
 @dataclass(frozen=True, repr=False)
 class MergeReport(JobReport):
+    """One merge. `duplicates` are the assignments whose post had the tag already."""
+
     aliases: tuple[str, ...]
     tag: str
     assignments_moved: int
@@ -101,6 +108,8 @@ class MergeReport(JobReport):
 
 @dataclass(frozen=True, repr=False)
 class RankReport(JobReport):
+    """One ranking. The errors of all ranks add up to at most `error_bound`."""
+
     users: int
     tags: int
     resources: int
@@ -117,6 +126,8 @@ class RankReport(JobReport):
 
 @dataclass(frozen=True, repr=False)
 class PrecomputeReport(JobReport):
+    """The lists that are stored. `method` is `exact` or `local`."""
+
     users: int
     resources: int
     k: int
@@ -127,6 +138,8 @@ class PrecomputeReport(JobReport):
 
 @dataclass(frozen=True)
 class SuggestionStatus:
+    """How far `precompute` has got."""
+
     method: str
     k: int
     damping: float
@@ -137,6 +150,8 @@ class SuggestionStatus:
 
 @dataclass(frozen=True, repr=False)
 class Status(JobReport):
+    """What is stored. `stale` ranks are missing, unfinished, or older than the assignments."""
+
     users: int
     tags: int
     resources: int
@@ -152,6 +167,8 @@ class Status(JobReport):
 
 @dataclass(frozen=True)
 class Finding:
+    """One kind of problem."""
+
     name: str
     description: str
     count: int
@@ -160,6 +177,8 @@ class Finding:
 
 @dataclass(frozen=True, repr=False)
 class CheckReport(JobReport):
+    """What a check `found`, and the `problems` that remain."""
+
     found: tuple[Finding, ...]
     problems: tuple[Finding, ...]  # that remain: without a repair, all that were found
 

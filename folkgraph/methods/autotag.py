@@ -64,6 +64,8 @@ class Trial:
 
 @dataclass(frozen=True, repr=False)
 class AutotagReport:
+    """`tagged` lists the entries that got tags, and `trial` has the `precision` and `recall` to expect."""
+
     entries: int
     untagged: int  # before
     still_untagged: int

@@ -15,7 +15,7 @@ ABSENT = -1
 
 
 class Query(NamedTuple):
-    """Any part may be missing, or unknown to the graph."""
+    """A post to suggest tags for. Any part may be missing, or unknown to the graph."""
 
     user: Name | None = None
     resource: Name | None = None

@@ -71,6 +71,7 @@ class Ranking:
         return (*self.seeds, *(Seed("tag", tag) for tag in mentioned if tag not in given))
 
     def names(self, kind: Kind) -> NDArray[np.object_]:
+        """Every name of a kind, as an array."""
         check_kind(kind)
         names: NDArray[np.object_] = self.vocabulary.names(kind).array.to_numpy(zero_copy_only=False)
         return names
@@ -170,7 +171,10 @@ def checked_since(data: Folksonomy, since: Moment) -> tuple[Times, int]:
 
 @dataclass(frozen=True, repr=False)
 class Recommendation(Sequence[Scored]):
-    """Tags for a post, best first."""
+    """Tags for a post, as a sequence of `Scored`, best first.
+
+    `unknown` lists the names that the data lacks, and `is_global` means that nothing was known.
+    """
 
     tags: tuple[Scored, ...]
     error_bound: float  # on each score

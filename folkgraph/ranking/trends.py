@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 
 class Trend(NamedTuple):
+    """A move between two positions. `before` is None for a new node."""
+
     name: str
     score: float  # above 0 for a rise, below for a fall
     before: int | None  # the position within its kind, from 1; None for a new node
@@ -26,18 +28,17 @@ class Trend(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Trends:
-    """From position r₀ of n₀ to r₁ of n₁, a rise scores (r₀/n₀ − r₁/n₁) · log₁₀(n₁/r₁), with r₀ = n₀ + 1 if it is new.
-
-    A fall scores minus its rise with the two states swapped.
-    """
+    """The moves between two rankings. A move counts more, the nearer it comes to the top."""
 
     earlier: Ranking
     later: Ranking
 
     def rising(self, kind: Kind, k: int = 10) -> list[Trend]:
+        """The greatest rises, as `Trend`s."""
         return self._strongest(kind, k, 1)
 
     def falling(self, kind: Kind, k: int = 10) -> list[Trend]:
+        """The greatest falls."""
         return self._strongest(kind, k, -1)
 
     def to_pandas(self, kind: Kind, k: int = 10) -> "pd.DataFrame":
@@ -58,6 +59,10 @@ class Trends:
         return columns | {"title": [titles.get(trend.name) for trend in trends]}
 
     def _strongest(self, kind: Kind, k: int, sign: int) -> list[Trend]:
+        """From position r₀ of n₀ to r₁ of n₁, a rise scores (r₀/n₀ − r₁/n₁) · log₁₀(n₁/r₁).
+
+        A new node has r₀ = n₀ + 1. A fall scores minus its rise with the two states swapped.
+        """
         check_k(k)
         after, old = _positions(self.later, kind), _positions(self.earlier, kind)
         names = self.later.vocabulary.names(kind)

@@ -18,6 +18,8 @@ _PLACES = {"title": evidence.TITLE_MENTION, "address": evidence.ADDRESS_MENTION,
 
 @dataclass(frozen=True)
 class TextReason:
+    """Why a description points to a tag."""
+
     mentioned_in: tuple[str, ...]  # "title", "address" or "text": where the tag itself is named
     words: tuple[str, ...]  # those that most often came with the tag, strongest first
     host: str | None  # the address's host, if other resources from there have the tag

@@ -26,6 +26,8 @@ _REMEDY = "Make a new one with `folkgraph train`."
 
 @dataclass(frozen=True)
 class TrainReport:
+    """F1@5 of the model and of FolkRank, on posts that training held back."""
+
     training_posts: int
     validation_posts: int
     f1: float  # F1@5 on the validation posts

@@ -34,6 +34,8 @@ _MISSPELLED = 0.1  # descriptions have a typo less often than this, for each tim
 
 @dataclass(frozen=True)
 class SimilarTags:
+    """A proposal to merge the less used `tag`."""
+
     tag: str  # the less used
     into: str
     score: float  # from 0 to 1
