@@ -167,7 +167,7 @@ class Graph:
     ) -> RankReport:
         """Solve global Adapted PageRank for the assignments, and write it to `rank`.
 
-        For a mapped schema, `query` returns the nodes `user`, `tag` and `resource`, and their `property` takes the
+        For a mapped schema, `query` returns `user`, `tag` and `resource`, and the `property` of their nodes takes the
         ranks. `save` makes every other method use that query, with `names` as each kind's naming property.
         """
         solving = SolverOptions(damping, tolerance=tolerance)

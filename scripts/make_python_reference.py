@@ -65,7 +65,7 @@ def described(thing: Any) -> str:
 
 def members(cls: type) -> dict[str, Any]:
     ours = [base for base in reversed(cls.__mro__) if base.__module__.startswith("folkgraph")]
-    hidden = INTERNAL.get(cls.__name__, set()) | {"to_pandas"}
+    hidden = INTERNAL.get(cls.__name__, ())
     return {name: value for base in ours for name, value in vars(base).items() if name[0] != "_" and name not in hidden}
 
 
@@ -80,13 +80,15 @@ def methods(cls: type) -> Iterator[str]:
     if cls is folkgraph.FolkRank:  # the other classes are made for you, or from their fields
         yield f"- `{call(cls.__name__, cls.__init__)}`: {described(cls.__init__)}"
     for name in members(cls):
-        if inspect.isroutine(method := getattr(cls, name)) and not isinstance(method, cached_property):
+        method = getattr(cls, name)
+        # The introduction speaks for every plain `to_pandas()`.
+        if callable(method) and call(name, method) != "to_pandas()":
             yield f"- `{call(name, method)}`: {described(method)}"
 
 
 def summary(cls: type) -> str:
     names = ", ".join(f"`{name}`" for name in attributes(cls))
-    return f"{described(cls)} Has {names}.".strip() if names else described(cls)
+    return f"{described(cls)} Attributes: {names}.".strip() if names else described(cls)
 
 
 def entry(name: str) -> str:

@@ -119,6 +119,14 @@ def test_a_page_gives_what_it_shows_on_a_database(database, follow, page):
     follow(page)
 
 
+def test_the_worked_example_shows_its_data():
+    rows = re.findall(
+        r"^\| (\w+) \| (.+) \| (.+) \|$", (ROOT / "docs" / "concepts.md").read_text("utf-8"), re.MULTILINE
+    )
+    shown = [f"{user},{tag},{album}" for user, album, tags in rows[1:] for tag in tags.split(", ")]
+    assert sorted(shown) == sorted((ROOT / "examples" / "albums.csv").read_text("utf-8").splitlines()[1:])
+
+
 def test_every_page_that_shows_output_is_followed():
     showing = [page for page in PAGES if re.search("^```(console|pycon)", page.read_text("utf-8"), re.MULTILINE)]
     assert set(showing) == {ROOT / page for page in WITH_NEO4J + WITHOUT_NEO4J}
@@ -150,7 +158,7 @@ def test_the_readme_leads_to_every_page():
 def test_the_python_reference_is_current_and_leaves_nothing_undescribed():
     page = make_python_reference.reference()
     assert make_python_reference.PAGE.read_text("utf-8") == page, "run python scripts/make_python_reference.py"
-    assert re.findall(r"^.*`:(?: Has .*| ?)$", page, re.MULTILINE) == []
+    assert re.findall(r"^.*`:(?: Attributes: .*| ?)$", page, re.MULTILINE) == []
 
 
 def test_the_table_of_memory_is_what_a_server_gets():

@@ -20,7 +20,7 @@ class Scored(NamedTuple):
 
 
 class Scores(list[Scored]):
-    """A list, best first, that also knows its resources' titles and how far off a score may be."""
+    """A list, best first, with its resources' `titles` by name, and the `error_bound` of a score."""
 
     def __init__(
         self, scored: Iterable[Scored] = (), titles: Mapping[str, str] | None = None, error_bound: float = 0.0

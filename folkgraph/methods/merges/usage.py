@@ -1,4 +1,9 @@
-"""What tags are used on, and when. Each tag is judged by a sample of its uses, so no pair costs more than a bound."""
+"""What tags are used on, and when. Each tag is judged by a sample of its uses, so no pair costs more than a bound.
+
+One person never gives two names to one resource, so tags are compared by the kind of resource that they are on. In each
+view of resources, two tags' likeness is the mean cosine between a resource of one and a resource of the other, over the
+mean cosine within each tag. The cosine of any two resources is first taken from both.
+"""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple

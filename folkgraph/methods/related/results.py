@@ -42,7 +42,7 @@ class Found(NamedTuple):
 
 
 class Related(Scores):
-    """Resources, best first. Scores compare within one list."""
+    """Resources, as `Scores`. `unknown` and `is_global` are as in a `Recommendation`."""
 
     def __init__(
         self,
