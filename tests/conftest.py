@@ -4,6 +4,7 @@ import os
 import tempfile
 from pathlib import Path
 
+import pandas  # noqa: F401, or a command that runs in this process would hide it from Arrow and the driver
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -37,6 +38,8 @@ def pytest_configure(config):
     os.environ.setdefault("JAVA_TOOL_OPTIONS", servers.QUICK_JAVA)
     # LightGBM's threads would spin while they wait, on cores that other test processes need.
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+    # Or what a command prints would depend on the machine's speed.
+    os.environ["FOLKGRAPH_PROGRESS_SECONDS"] = "0"
 
 
 def pytest_collection_modifyitems(config, items):

@@ -1,12 +1,20 @@
 """The command line: parse, call the library, print. Commands import the library only when they run."""
 
-from folkgraph.cli.process import keep_interrupts, set_up_output
+import sys
+
+from folkgraph.cli.process import keep_interrupts, put_off_collecting, set_up_output
 
 
 def main() -> None:
+    put_off_collecting()
     keep_interrupts()
     set_up_output()
-    from folkgraph.cli.app import app
+    from folkgraph.cli.registry import COMMANDS, app_with
+
+    if named := COMMANDS.keys() & sys.argv[1:2]:  # the others need not be loaded
+        app = app_with(*named)
+    else:
+        from folkgraph.cli.app import app
 
     # Typer would expand every argument on Windows, where ~ann, a$$b and c* may well be names.
     app(prog_name="folkgraph", windows_expand_args=False)

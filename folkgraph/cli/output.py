@@ -1,16 +1,13 @@
-"""Results go to standard output; notes and progress go to standard error. Names stay text in both."""
+"""Results go to standard output; notes go to standard error. Names stay text in both."""
 
 import json
 import re
 import sys
-import threading
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 
 import typer
 
 from folkgraph.errors import InputError
-from folkgraph.progress import Progress, silent
 
 # What a terminal acts on instead of showing: controls, line separators and changes of writing direction.
 _CONTROLS = "\x00-\x09\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
@@ -84,37 +81,6 @@ def _text(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.6f}" if abs(value) >= 1e-4 or value == 0 else f"{value:.3e}"
     return json.dumps(value, ensure_ascii=False) if isinstance(value, bool | list | dict) else str(value)
-
-
-@contextmanager
-def progress_bars(*, wanted: bool = True) -> Iterator[Progress]:
-    """A `Progress` that draws the step in hand, and clears it afterwards. Silent without a terminal."""
-    if not (wanted and sys.stderr.isatty()):
-        yield silent
-        return
-    from rich import console, progress
-
-    bars = progress.Progress(
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.TaskProgressColumn(),
-        progress.TimeElapsedColumn(),
-        console=console.Console(stderr=True),
-        transient=True,
-        redirect_stdout=False,
-    )
-    lock = threading.Lock()
-
-    def show(label: str, done: int, total: int | None) -> None:
-        with lock:
-            if [task.description for task in bars.tasks] != [label]:
-                for task_id in bars.task_ids:
-                    bars.remove_task(task_id)
-                bars.add_task(label, total=total)
-            bars.update(bars.task_ids[0], completed=done, total=total)
-
-    with bars:
-        yield show
 
 
 def confirm(consequence: str) -> None:

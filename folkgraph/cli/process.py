@@ -1,12 +1,44 @@
-"""What a command needs of its process, on every system: Ctrl-C, the encoding of its output, and wildcards."""
+"""What a command needs of its process, on every system: a quick start, Ctrl-C, its output's encoding, wildcards."""
 
+import atexit
+import gc
 import glob
 import io
 import os
 import sys
+import threading
+from importlib import import_module
 from pathlib import Path
 from types import FrameType
 from typing import Any
+
+_SECONDS_WITHOUT_COLLECTING = 1.5
+
+
+def put_off_collecting() -> None:
+    """Imports make many objects and no garbage, and what is left at the exit goes with the process."""
+    gc.disable()
+    timer = threading.Timer(_SECONDS_WITHOUT_COLLECTING, gc.enable)
+    timer.daemon = True
+    timer.start()
+    atexit.register(gc.freeze)
+
+
+def import_without_pandas(*modules: str) -> None:
+    """Arrow and Neo4j's driver load pandas wherever it is installed. That takes long, and no command has a frame."""
+    sys.meta_path.insert(0, finder := _NoPandas())
+    try:
+        import_module("pyarrow").array([])  # it looks once, when it first converts a list
+        for module in modules:
+            import_module(module)
+    finally:
+        sys.meta_path.remove(finder)
+
+
+class _NoPandas:
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name=name)
 
 
 def keep_interrupts() -> None:

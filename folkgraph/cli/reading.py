@@ -9,6 +9,8 @@ import typer
 
 from folkgraph.cli.options import with_option_group
 from folkgraph.cli.output import counted, note
+from folkgraph.cli.process import import_without_pandas
+from folkgraph.cli.reporting import showing_progress
 
 if TYPE_CHECKING:
     from folkgraph.data import FileReport, Folksonomy, Queries, ReadReport
@@ -58,6 +60,7 @@ class Reading:
         allow_empty: bool = False,
     ) -> "Folksonomy":
         """Read, and note on standard error what was left out. `keep_case` overrides the option."""
+        import_without_pandas()
         from folkgraph.data import read
 
         options: dict[str, Any] = vars(self) | {"keep_case": self.keep_case if keep_case is None else keep_case}
@@ -65,7 +68,8 @@ class Reading:
             if self.tag_names:
                 raise typer.BadParameter("Give either --tag-names or --no-tag-names.")
             options["tag_names"] = False
-        data = read(paths, require_user=require_user, allow_empty=allow_empty, **options)
+        with showing_progress("Reading the files", bar=False):  # which may be typed into the terminal
+            data = read(paths, require_user=require_user, allow_empty=allow_empty, **options)
         for file in data.report.files if data.report else ():
             for line in left_out(file):
                 note(f"{file.name}: {line}")

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from folkgraph.cli.options import Damping, Tolerance, with_option_group
-from folkgraph.cli.output import note, progress_bars
+from folkgraph.cli.output import note
+from folkgraph.cli.process import import_without_pandas
 from folkgraph.cli.reading import Reading
+from folkgraph.cli.reporting import showing_progress
 from folkgraph.settings import DAMPING, TOLERANCE, VARIANT, Variant
 
 if TYPE_CHECKING:
@@ -24,9 +26,10 @@ _SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 @contextmanager
 def connected() -> Iterator["Graph"]:
     """Print after the block: progress bars have the terminal inside it."""
+    import_without_pandas("neo4j")
     from folkgraph.graph import connect
 
-    with progress_bars() as progress, connect(progress=progress) as graph:
+    with showing_progress() as progress, connect(progress=progress) as graph:
         yield graph
 
 

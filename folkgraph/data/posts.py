@@ -6,6 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from folkgraph.data import limits
+from folkgraph.data.columns import quote
 from folkgraph.data.folksonomy import Folksonomy
 from folkgraph.data.names import Mask
 from folkgraph.data.times import NO_TIME, Times, since_1970
@@ -70,3 +72,12 @@ def to_microseconds(time: datetime | None) -> int:
     if not isinstance(time, datetime):
         raise InputError(f"A post's time is a datetime or None, not {time!r}.")
     return since_1970(time)
+
+
+def refuse_crowded_posts(data: Folksonomy) -> None:
+    step = limits.TAGS_IN_POST
+    crowded = (data.user_ids[step:] == data.user_ids[:-step]) & (data.resource_ids[step:] == data.resource_ids[:-step])
+    if crowded.any():
+        row = crowded.argmax()
+        post = f"{quote(data.users[data.user_ids[row]])} on {quote(data.resources[data.resource_ids[row]])}"
+        raise InputError(f"The post of {post} has more than {step:,} tags. Check --columns, or remove some.")

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from folkgraph.data import Folksonomy, ReadReport
-from folkgraph.data.files.assemble import refuse_crowded_posts
+from folkgraph.data.posts import refuse_crowded_posts
 from folkgraph.errors import InputError
 from folkgraph.jobs.connection import Connection
 from folkgraph.jobs.edits import purge

@@ -19,7 +19,7 @@ from folkgraph.store.exports import DESCRIPTIONS, NO_DETAILS, Details
 from folkgraph.store.native.merges import read_aliases
 from folkgraph.store.queries import LibraryQuery, Records, library, run_read_only
 from folkgraph.store.schemas import Schema, require_schema, schema_of, text_kinds
-from folkgraph.store.state import Sizes, StoreState, read_state, stored_state
+from folkgraph.store.state import LastRanking, Sizes, StoreState, read_state, stored_state
 
 TOP_K = 10
 
@@ -64,7 +64,19 @@ def current_aliases(connection: Connection) -> dict[str, str]:
 def top(connection: Connection, kind: Kind, k: int, topic: str | None) -> Scores:
     check_kind(kind)
     check_k(k)
+    return _top(connection, require_schema(connection.database), kind, k, topic)
+
+
+def tops(
+    connection: Connection, kinds: Sequence[Kind], k: int, topic: str | None
+) -> tuple[dict[Kind, Scores], LastRanking | None]:
+    """Of several kinds, with the ranking as it stands afterwards, since another may have begun meanwhile."""
     schema = require_schema(connection.database)
+    best = {kind: _top(connection, schema, kind, k, topic) for kind in kinds}
+    return best, (stored_state(connection.database) or schema.state).ranking
+
+
+def _top(connection: Connection, schema: Schema, kind: Kind, k: int, topic: str | None) -> Scores:
     saved = None if topic is None else schema.state.topic(topic)
     if saved:
         error_bound = saved.tolerance

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self, overload
 
 import numpy as np
 
-from folkgraph.data import Folksonomy, as_folksonomy
+from folkgraph.data import Folksonomy
 from folkgraph.data.vocabulary import Name, listed
 from folkgraph.errors import InputError
 from folkgraph.methods.baselines import Baseline
@@ -322,6 +322,10 @@ class FolkRank(Ranker[Tables]):
 
 
 def _with_assignments(given: "Folksonomy | Readable") -> Folksonomy:
-    if not len(data := as_folksonomy(given)):
+    if not isinstance(given, Folksonomy):
+        from folkgraph.data import read
+
+        given = read(given)
+    if not len(given):
         raise InputError("There are no assignments to rank. Load some first.")
-    return data
+    return given

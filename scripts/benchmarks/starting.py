@@ -12,6 +12,8 @@ from scripts.benchmarks import inputs
 from scripts.benchmarks.recommending import draw_pairs
 from scripts.benchmarks.timing import duration, median_seconds, print_table, run_measured
 
+# Neo4j's driver imports pandas wherever it is installed, as it is for the benchmarks. Commands do not.
+NO_PANDAS = "import sys; sys.modules['pandas'] = None; "
 COMMAND = Path(sys.executable).with_name("folkgraph")
 
 
@@ -22,13 +24,17 @@ def rows(data: folkgraph.Folksonomy) -> Iterator[list[str]]:
 
     with folkgraph.connect() as graph:
         graph.load(data)
+        graph.rank()
     ((user, resource),) = draw_pairs(data, 1, real=True)
     for arguments, imports in (
+        (["top"], "import neo4j"),
         (["recommend", "--user", user, "--resource", resource], "import neo4j, numba"),
         (["--help"], "import typer"),
     ):
-        ours, floor = time_of(COMMAND, *arguments), time_of(sys.executable, "-c", imports)
-        yield [f"`folkgraph {arguments[0]}`", duration(ours), f"`{imports}`", duration(floor), f"{ours / floor:.1f}x"]
+        ours = time_of(COMMAND, *arguments)
+        floors = [time_of(sys.executable, "-c", code) for code in (imports, NO_PANDAS + imports)]
+        figures = (figure for floor in floors for figure in (duration(floor), f"{ours / floor:.2f}x"))
+        yield [f"`folkgraph {arguments[0]}`", duration(ours), f"`{imports}`", *figures]
 
 
 def main() -> None:
@@ -37,7 +43,8 @@ def main() -> None:
         with tempfile.TemporaryDirectory(prefix="folkgraph-benchmark-") as home:
             os.environ["FOLKGRAPH_HOME"] = home
             try:
-                print_table(f"Whole processes, {name}", ["command", "time", "floor", "time", "ratio"], rows(data))
+                header = ["command", "time", "floor", "time", "ratio", "without pandas", "ratio"]
+                print_table(f"Whole processes, {name}", header, rows(data))
             finally:
                 ManagedServer(Path(home)).stop()
 

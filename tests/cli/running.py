@@ -21,8 +21,8 @@ def run_json(*arguments):
 
 
 def imports_of(*arguments):
-    """The top-level packages that a whole process imports. It must succeed and print nothing on standard error."""
+    """The modules that a whole process imports. It must succeed and print nothing on standard error."""
     command = [sys.executable, "-X", "importtime", "-m", "folkgraph", *map(str, arguments)]
     lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
     assert [line for line in lines if not line.startswith("import time:")] == []
-    return {line.rpartition("|")[2].strip().partition(".")[0] for line in lines}
+    return {line.rpartition("|")[2].strip() for line in lines}

@@ -90,5 +90,13 @@ def test_commands_that_do_not_solve_import_no_numba_and_print_no_notifications(d
         assert "numba" not in imports_of(*arguments)
 
 
+def test_a_suggestion_loads_neither_pandas_nor_the_readers_nor_other_commands(database, file):
+    run("load", file)
+    asked = "recommend", "--user", run_json("top")["users"][0]["name"]
+    run(*asked)  # which compiles
+    unwanted = {"pandas.core", "scipy.linalg", "folkgraph.data.files", "folkgraph.cli.commands.load"}
+    assert not unwanted & imports_of(*asked)
+
+
 def test_help_imports_nothing_heavy():
     assert not imports_of("--help") & {"neo4j", "numba", "numpy", "pyarrow", "rich", "scipy"}

@@ -10,7 +10,7 @@ import typer
 
 from folkgraph import cli
 from folkgraph.cli import process
-from folkgraph.cli.app import report_failures
+from folkgraph.cli.registry import report_failures
 
 # A command that gets Ctrl-C at a place where Python drops exceptions.
 COMMAND = """
@@ -82,6 +82,7 @@ def on_windows(monkeypatch, tmp_path):
 
     report_failures(app)
     monkeypatch.setattr("folkgraph.cli.app.app", app)
+    monkeypatch.setattr(cli, "put_off_collecting", lambda: None)
     monkeypatch.setattr(process, "_on_windows", lambda: True)
     monkeypatch.setattr("typer.core.os", SimpleNamespace(**{**vars(os), "name": "nt"}))
     monkeypatch.setattr(sys, "unraisablehook", sys.unraisablehook)

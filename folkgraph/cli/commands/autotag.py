@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from folkgraph.cli.options import AsJson, checked
-from folkgraph.cli.output import counted, note, print_json, print_table, progress_bars, visible
+from folkgraph.cli.output import counted, note, print_json, print_table, visible
 from folkgraph.cli.reading import Reading, left_out, with_reading_options
+from folkgraph.cli.reporting import showing_progress
 from folkgraph.settings import check_k, check_min_score
 
 if TYPE_CHECKING:
@@ -48,7 +49,7 @@ def autotag(
     from folkgraph.methods import autotag as job
 
     options |= {"all": every, "merges": merges, "embed": embed, "dry_run": dry_run, "force": force}
-    with progress_bars() as progress:
+    with showing_progress() as progress:
         report = job.autotag(source, target, min_score=min_score, k=k, progress=progress, **options)
     for line in left_out(report.read):
         note(f"{report.read.name}: {line}")

@@ -101,11 +101,11 @@ def restore(
 @contextmanager
 def _managed() -> Iterator["Managed"]:
     from folkgraph import settings
-    from folkgraph.cli.output import progress_bars
+    from folkgraph.cli.reporting import showing_progress
     from folkgraph.errors import ServerError
     from folkgraph.jobs.managed import Managed
 
-    with progress_bars() as progress, closing(Managed(settings.home(), progress)) as managed:
+    with showing_progress() as progress, closing(Managed(settings.home(), progress)) as managed:
         if _own_uri() and _own_uri() != managed.server.status().uri:
             raise ServerError(
                 "NEO4J_URI names a server of your own, whose backups are for neo4j-admin or its host to make and "
@@ -131,10 +131,10 @@ def _own_uri() -> str | None:
 @contextmanager
 def _server() -> Iterator["ManagedServer"]:
     from folkgraph import settings
-    from folkgraph.cli.output import progress_bars
+    from folkgraph.cli.reporting import showing_progress
     from folkgraph.localdb import ManagedServer
 
-    with progress_bars() as progress:
+    with showing_progress() as progress:
         yield ManagedServer(settings.home(), progress=progress)
 
 

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from folkgraph.cli.options import AsJson
-from folkgraph.cli.output import print_json, print_table, progress_bars
+from folkgraph.cli.output import print_json, print_table
 from folkgraph.cli.rankings import print_rankings
+from folkgraph.cli.reporting import showing_progress
 from folkgraph.settings import KINDS
 
 if TYPE_CHECKING:
@@ -73,7 +74,7 @@ def _own_database() -> Iterator["Graph"]:
 
     # The server outlives this process unless it is stopped, so being told to end must unwind too.
     handler = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
-    with tempfile.TemporaryDirectory(prefix="folkgraph-demo-") as home, progress_bars() as progress:
+    with tempfile.TemporaryDirectory(prefix="folkgraph-demo-") as home, showing_progress() as progress:
         managed, usual_home = Managed(Path(home), progress), os.environ.get("FOLKGRAPH_HOME", "")
         os.environ["FOLKGRAPH_HOME"] = home  # so that its snapshot goes with it
         try:

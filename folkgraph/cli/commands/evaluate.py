@@ -6,8 +6,9 @@ from typing import Annotated, Literal
 import typer
 
 from folkgraph.cli.options import AsJson, Cluster, Damping, Embed, Encoder
-from folkgraph.cli.output import note, print_json, print_table, progress_bars
+from folkgraph.cli.output import note, print_json, print_table
 from folkgraph.cli.reading import Reading, with_reading_options
+from folkgraph.cli.reporting import showing_progress
 from folkgraph.cluster import client_of
 from folkgraph.errors import InputError
 from folkgraph.methods.catalogue import METHODS
@@ -71,7 +72,7 @@ def evaluate(
     inputs = [*files, held_out, *(predictions or ()), reading.tag_names, reading.titles]
     _check_outputs([report, save_split, save_split and training_path(save_split)], inputs)
     data = reading.read(files)
-    with client_of(cluster) as client, progress_bars() as progress:
+    with client_of(cluster) as client, showing_progress() as progress:
         result = evaluation.evaluate(
             data,
             method or None,

@@ -39,8 +39,6 @@ def load(
 
     Without --sync or --replace, what is already there stays. An interrupted load is finished by running it again.
     """
-    from folkgraph.store.state import CaseError
-
     if sync and replace:
         raise typer.BadParameter("Give either --sync, for the files' users, or --replace, for the whole store.")
     # Once, since a pipe gives its rows once, and before anything starts or changes. The store may keep the case.
@@ -51,6 +49,8 @@ def load(
         return
     mode = {"sync": sync, "replace": replace, "dry_run": dry_run, "force": yes}
     with connected() as graph:
+        from folkgraph.store.state import CaseError
+
         try:
             loaded = graph.load(data, **mode)
         except CaseError:

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from folkgraph.cli.options import AsJson, Candidates, Cluster, with_candidates, with_option_group
-from folkgraph.cli.output import counted, note, print_json, progress_bars, visible
+from folkgraph.cli.output import counted, note, print_json, visible
 from folkgraph.cli.rankings import print_explanations, print_rankings
 from folkgraph.cli.reading import Reading, with_reading_options
+from folkgraph.cli.reporting import showing_progress
 from folkgraph.cli.sources import ModelPath, RankerOptions, resource_meant, with_ranker_options
 from folkgraph.cluster import client_of
 from folkgraph.methods.catalogue import DEFAULT, LEARNED, USING_TIMES
@@ -149,7 +150,7 @@ def _recommend_all(
 
     def counting() -> Iterator["Suggestions"]:
         incomplete = 0
-        with progress_bars(wanted=not sys.stdout.isatty()) as progress:
+        with showing_progress("Recommending", bar=not sys.stdout.isatty()) as progress:
             for done, answer in enumerate(answers, 1):
                 incomplete += bool(answer["unknown"])
                 progress("Recommending", done, len(queries))

@@ -48,11 +48,12 @@ def top(
 
 
 def _stored(asked: Top, topic: str | None) -> Document:
+    with connected() as graph:
+        from folkgraph.jobs.results import tops
+
+        best, last = graph.connection.run(tops, asked.kinds, asked.k, topic)
     from folkgraph.questions.documents import rankings_document
 
-    with connected() as graph:
-        best = {kind: graph.top(kind, asked.k, topic=topic) for kind in asked.kinds}
-        last = graph.last_ranking()
     if last and last.partly_overwritten:
         note("A ranking is being written or was interrupted, so old and new ranks are mixed. Run `folkgraph rank`.")
     titles = best["resource"].titles if "resource" in best else {}

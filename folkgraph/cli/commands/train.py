@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from folkgraph.cli.options import AsJson, Embed, Encoder
-from folkgraph.cli.output import note, print_json, progress_bars
+from folkgraph.cli.output import note, print_json
 from folkgraph.cli.reading import Reading, with_reading_options
+from folkgraph.cli.reporting import showing_progress
 from folkgraph.cli.sources import Data, ModelPath, RankerOptions
 
 
@@ -31,7 +32,7 @@ def train(
 
     require_lightgbm()  # before a server starts
     ranker = RankerOptions(data=data).open(reading, times=True)
-    with progress_bars() as progress:
+    with showing_progress() as progress:
         ranker.progress = progress
         report = ranker.train(embed=embed, encoder=encoder, seed=seed, model=model)
     if as_json:

@@ -268,12 +268,3 @@ def _with_folders(table: Table, tags: Column, rows: NDArray[np.int64] | None) ->
     names = Column.of(folders.flatten())
     both = Column(pa.concat_arrays([tags.values, names.values]), np.append(tags.codes, names.codes + len(tags.values)))
     return both, np.append(np.arange(table.length) if rows is None else rows, folders.value_parent_indices())
-
-
-def refuse_crowded_posts(data: Folksonomy) -> None:
-    step = limits.TAGS_IN_POST
-    crowded = (data.user_ids[step:] == data.user_ids[:-step]) & (data.resource_ids[step:] == data.resource_ids[:-step])
-    if crowded.any():
-        row = crowded.argmax()
-        post = f"{quote(data.users[data.user_ids[row]])} on {quote(data.resources[data.resource_ids[row]])}"
-        raise InputError(f"The post of {post} has more than {step:,} tags. Check --columns, or remove some.")

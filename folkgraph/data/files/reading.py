@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from folkgraph.data.files.assemble import PRIVATE, Lookup, assemble, refuse_crowded_posts
+from folkgraph.data.files.assemble import PRIVATE, Lookup, assemble
 from folkgraph.data.files.cells import take_ids, take_text
 from folkgraph.data.files.collection import Collection, Part, find_parts
 from folkgraph.data.files.formats import read_table
@@ -27,6 +27,7 @@ from folkgraph.data.files.sources import Source, Workspace, explained
 from folkgraph.data.files.table import Table, joined
 from folkgraph.data.folksonomy import Folksonomy
 from folkgraph.data.names import Names
+from folkgraph.data.posts import refuse_crowded_posts
 from folkgraph.data.report import FileReport, Origin, ReadReport
 from folkgraph.errors import EmptyFileError, InputError
 
