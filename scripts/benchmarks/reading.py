@@ -1,12 +1,14 @@
-"""Time and peak memory of reading each format at two sizes, and a large CSV against pandas."""
+"""Time and peak memory of reading each format at two sizes, and a large CSV and JSON Lines against pandas."""
 
 import argparse
+import gzip
 import json
 import multiprocessing
 import tempfile
 import zipfile
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -16,6 +18,7 @@ import pandas as pd
 
 import folkgraph
 from folkgraph.data import write
+from scripts.benchmarks import inputs
 from scripts.benchmarks.crawl import crawl
 from scripts.benchmarks.timing import duration, median_seconds, print_table, with_memory
 
@@ -86,6 +89,19 @@ def against_pandas(root: Path, size: int) -> Iterator[list[str]]:
         yield [name, duration(ours), duration(theirs), f"{theirs / ours:.2f}x"]
 
 
+def json_lines(root: Path, size: int) -> Iterator[list[str]]:
+    """pandas only parses: it neither checks nor numbers the names, and leaves times as text."""
+    paths = {f"crawl of {size:,}": root / "assignments.jsonl"}
+    write(crawl(size), root / "assignments.jsonl")
+    if (packed := inputs.REAL_DATA / "lobsters" / "posts.jsonl.gz").is_file():
+        paths["lobsters"] = root / "lobsters.jsonl"
+        paths["lobsters"].write_bytes(gzip.decompress(packed.read_bytes()))
+    for name, path in paths.items():
+        ours = median_seconds(partial(folkgraph.read, path))
+        theirs = median_seconds(partial(pd.read_json, path, lines=True, convert_dates=False, dtype=False))
+        yield [name, f"{len(folkgraph.read(path)):,}", duration(ours), duration(theirs), f"{theirs / ours:.2f}x"]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--usual", type=int, default=50_000, help="assignments in a usual file; 0 skips the formats")
@@ -94,6 +110,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         header = ["rows", "folkgraph.read", "read_csv + factorize", "speed-up"]
         print_table(f"A CSV of {arguments.large:,} rows", header, against_pandas(Path(folder), arguments.large))
+        header = ["file", "assignments", "folkgraph.read", "read_json", "speed-up"]
+        print_table("JSON Lines", header, json_lines(Path(folder), 200_000))
         if usual := arguments.usual:
             header = ["file", f"{usual:,}: time", "memory", f"{10 * usual:,}: time", "memory"]
             print_table("Every format, by assignments", header, formats(Path(folder), usual))

@@ -68,19 +68,33 @@ class Source:
         with self.decoding("utf-8-sig") as file:
             return file.read()
 
-    def lines(self) -> Iterator[str]:
-        """Lines with their ends, which may be of any kind."""
-        with self.decoding("utf-8-sig") as file:
-            for number, line in enumerate(iter(lambda: file.readline(limits.ROW_BYTES + 1), ""), 1):
+    def lines(self, block: bytes | None = None, first: int = 1) -> Iterator[str]:
+        """Lines with their ends, which may be of any kind: all, or those of a block that starts at line `first`."""
+        with self.decoding("utf-8-sig" if block is None else "utf-8", block) as file:
+            for number, line in enumerate(iter(lambda: file.readline(limits.ROW_BYTES + 1), ""), first):
                 if len(line) > limits.ROW_BYTES:
                     limit = f"{limits.ROW_BYTES >> 20} MiB"
                     raise InputError(f"{self.name}:{number}: the line is longer than {limit}. Shorten or remove it.")
                 yield line
 
+    def blocks(self) -> Iterator[bytes]:
+        """Of whole lines, unless one is far too long. The first blocks are small."""
+        with self.open() as file:
+            size, rest = _SMALL, file.read(3).removeprefix(codecs.BOM_UTF8)
+            while more := file.read(size):
+                rest += more
+                end = max(rest.rfind(b"\n"), rest.rfind(b"\r", 0, -1)) + 1
+                if end or len(rest) > 5 * limits.ROW_BYTES:
+                    yield rest[: end or None]
+                    rest = rest[end or len(rest) :]
+                size = min(4 * size, 2 * _BLOCK)
+            if rest:
+                yield rest
+
     @contextmanager
-    def decoding(self, encoding: str) -> Iterator[IO[str]]:
+    def decoding(self, encoding: str, block: bytes | None = None) -> Iterator[IO[str]]:
         try:
-            with TextIOWrapper(self.open(), encoding, newline="") as file:
+            with TextIOWrapper(self.open() if block is None else BytesIO(block), encoding, newline="") as file:
                 yield file
         except UnicodeDecodeError as error:
             problem = f"the byte 0x{error.object[error.start]:02X} is not valid {encoding.removesuffix('-sig').upper()}"

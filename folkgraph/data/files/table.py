@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from folkgraph.data.columns import RowError, quote
 from folkgraph.data.files.exporters import Exporter
@@ -105,18 +106,30 @@ class Collected:
         self._faults: dict[str, RowError] = {}  # raised only if the column is used
         self._first_list: dict[str, int] = {}
         self._count = 0
-        lines = [np.zeros(0, np.int64)]
+        self._wanted = wanted
+        self._lines = [np.zeros(0, np.int64)]
+        self.add(records)
+
+    @property
+    def kept_keys(self) -> list[str]:
+        return list(self._chunks)
+
+    def add(self, records: Iterable[Record]) -> None:
         records = iter(records)
         while batch := list(islice(records, _BATCH)):
-            lines.append(np.array([line for line, _ in batch]))
             for key in dict.fromkeys(chain.from_iterable(values for _, values in batch)):
-                if key not in self.keys and wanted(key):
+                if key not in self.keys and self._wanted(key):
                     self._chunks[key] = [pa.nulls(self._count, pa.large_string())]
                 self.keys[key] = None
-            for key, chunks in self._chunks.items():
-                chunks.append(self._pack(key, [values.get(key) for _, values in batch]))
-            self._count += len(batch)
-        self._lines = np.concatenate(lines)
+            cells = {key: self._pack(key, [values.get(key) for _, values in batch]) for key in self._chunks}
+            self.add_cells(np.array([line for line, _ in batch]), cells)
+
+    def add_cells(self, lines: NDArray[np.int64], cells: Mapping[str, pa.Array]) -> None:
+        """For each of the `kept_keys`. A key may have lists only if a record has had one for it."""
+        for key, chunks in self._chunks.items():
+            chunks.append(cells[key])
+        self._lines.append(lines)
+        self._count += len(lines)
 
     def __len__(self) -> int:
         return self._count
@@ -125,7 +138,7 @@ class Collected:
         """`keys` gives each field's key in the records."""
         absent = [pa.nulls(self._count, pa.large_string())]
         columns = {name: pa.chunked_array(self._chunks.get(key, absent)) for name, key in keys.items()}
-        lines, listed = self._lines, keys.get("tag") in self._first_list
+        lines, listed = np.concatenate(self._lines), keys.get("tag") in self._first_list
         table = Table(source, format, columns, lambda rows: lines[list(rows)].tolist(), layout, **traits)
         table.has_marked_lists = listed
         with table.located():

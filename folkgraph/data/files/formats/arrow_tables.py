@@ -83,11 +83,11 @@ def _numbers(rows: Sequence[int]) -> list[int]:
 
 def _mark_lists(columns: dict[str, pa.ChunkedArray]) -> bool:
     if listed := "tag" in columns and hasattr(columns["tag"].type, "value_field"):
-        columns["tag"] = pa.chunked_array(map(_marked, columns["tag"].chunks), pa.large_string())
+        columns["tag"] = pa.chunked_array(map(marked_lists, columns["tag"].chunks), pa.large_string())
     return listed
 
 
-def _marked(lists: pa.Array) -> pa.Array:
+def marked_lists(lists: pa.Array) -> pa.Array:
     lists = lists.cast(pa.large_list(lists.type.value_field))
     tags = lists.values
     if pa.types.is_struct(tags.type) and (keys := [key for key in NAME_KEYS if key in tags.type.names]):

@@ -1,7 +1,7 @@
 """JSON and JSON Lines. One rule finds the records wherever they are nested, so no service needs a reader of its own."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
@@ -9,6 +9,7 @@ from typing import Any
 
 from folkgraph.data import limits
 from folkgraph.data.files.exporters import exporter_of
+from folkgraph.data.files.formats.json_columns import FlatRecords
 from folkgraph.data.files.formats.json_places import Places
 from folkgraph.data.files.headers import LINKS, ForeignFileError, Purpose, choose_columns, header_key
 from folkgraph.data.files.options import ReadOptions
@@ -35,7 +36,7 @@ def read_table(source: Source, purpose: Purpose, options: ReadOptions) -> Table:
     by_line = options.format == "jsonl" or (options.format is None and _is_json_lines(source))
     named = {header_key(column) for column in options.columns.values()} | {"key", "resolvedurl"}
     collected = Collected(
-        _lines(source, finder) if by_line else _document(source, finder),
+        () if by_line else _document(source, finder),
         lambda key: (
             header_key(key) in purpose.field_of
             or header_key(key) in named
@@ -43,6 +44,8 @@ def read_table(source: Source, purpose: Purpose, options: ReadOptions) -> Table:
             or key == _FOLDERS
         ),
     )
+    if by_line:
+        _collect_lines(source, finder, collected)
     if not (keys := [key for key in collected.keys if key != _FOLDERS]):
         error = InputError if finder.page or len(collected) else EmptyFileError
         raise error(f"{source.name}: holds no records. Check that it was exported completely.")
@@ -65,7 +68,10 @@ def read_table(source: Source, purpose: Purpose, options: ReadOptions) -> Table:
 def _slots(source: Source, finder: "_Finder", key: str, by_line: bool, text: str) -> list[Slot | None]:
     """The same records are found again, by a slower decoder that notes where everything stands."""
     places = Places(text, source.encoding or "utf-8")
-    records = (_lines if by_line else _document)(source, finder, places.decode)
+    decode = places.decode
+    records = (
+        _lines(source, finder, enumerate(source.lines(), 1), decode) if by_line else _document(source, finder, decode)
+    )
     return [places.slot(record, key) for _, record in records]
 
 
@@ -79,6 +85,7 @@ class _Finder:
     purpose: Purpose
     options: ReadOptions
     page: tuple[int | None, str] | None = None  # as in `Table`
+    has_pages: bool | None = None  # whether each line of JSON Lines holds a page of records. The first one shows
     holders: dict[str, None] = field(default_factory=dict)
     _merits: dict[tuple[str, ...], int] = field(default_factory=dict)
 
@@ -209,6 +216,11 @@ def _flattened(record: Any) -> Object | None:
     return record
 
 
+def _needs_flattening(keys: Mapping[str, None], block: bytes) -> bool:
+    """Whether `_flattened` might change a record with no object inside. Columns do not tell null from absent."""
+    return {"name", "url"} <= keys.keys() or ("shared" in keys and b"null" in block)
+
+
 def _is_json_lines(source: Source) -> bool:
     """Whether the first line is a whole object, and more follows it."""
     with source.decoding("utf-8-sig") as file:
@@ -227,15 +239,29 @@ def _has_lists(value: Object) -> bool:
     )
 
 
-def _lines(source: Source, finder: _Finder, decode: Decode = _decode) -> Iterator[Record]:
-    nested = None
-    for number, line in enumerate(source.lines(), 1):
+def _collect_lines(source: Source, finder: _Finder, collected: Collected) -> None:
+    flat, first = FlatRecords(), 1
+    for block in source.blocks():
+        if not _needs_flattening(collected.keys, block) and (found := flat.read(block, collected.kept_keys)):
+            collected.add_cells(found[0] + first, found[1])
+            first += block.count(b"\n")
+            continue
+        collected.add(records := list(_lines(source, finder, enumerate(source.lines(block, first), first))))
+        if not finder.has_pages:
+            flat.learn(record for _, record in records)
+        first += len(block.splitlines())
+
+
+def _lines(
+    source: Source, finder: _Finder, lines: Iterable[tuple[int, str]], decode: Decode = _decode
+) -> Iterator[Record]:
+    for number, line in lines:
         if line.strip():
             value = _parse(line, source, number, decode)
-            if nested is None:  # the first line shows whether each is a record or a page of them
+            if finder.has_pages is None:
                 found = finder.records(value)
-                nested = len(found) != 1 or found[0] is not value
-            for record in finder.records(value) if nested else (value,):
+                finder.has_pages = len(found) != 1 or found[0] is not value
+            for record in finder.records(value) if finder.has_pages else (value,):
                 yield number, _flattened(record) or _no_record(record, f"{source.name}:{number}")
 
 
