@@ -42,13 +42,22 @@ class ThreadedProducts:
         return ThreadedProducts, (self._edges, self._threads)  # or each part's view would be pickled as a copy
 
     def gather(self, kind: Kind, scale: float, source: Floats, into: Floats) -> None:
-        run_together(*[partial(rows.gather, *part, scale, source, into[span]) for span, part in self._parts[kind]])
+        if len(parts := self._parts[kind]) == 1:  # on a small graph, wrapping the call up would show
+            rows.gather(*parts[0][1], scale, source, into)
+        else:
+            run_together(*[partial(rows.gather, *part, scale, source, into[span]) for span, part in parts])
 
     def scatter(self, kind: Kind, scale: float, source: Floats, into: Floats) -> None:
-        _add_up([partial(rows.scatter, *part, scale, source[span]) for span, part in self._parts[kind]], into)
+        if len(parts := self._parts[kind]) == 1:
+            rows.scatter(*parts[0][1], scale, source, into)
+        else:
+            _add_up([partial(rows.scatter, *part, scale, source[span]) for span, part in parts], into)
 
     def relay(self, scale: float, source: Floats, into: Floats) -> None:
-        _add_up([partial(rows.relay, *part, scale, source) for _, part in self._parts["resource"]], into)
+        if len(parts := self._parts["resource"]) == 1:
+            rows.relay(*parts[0][1], scale, source, into)
+        else:
+            _add_up([partial(rows.relay, *part, scale, source) for _, part in parts], into)
 
 
 def _add_up(jobs: list[Callable[[Floats], None]], into: Floats) -> None:

@@ -8,6 +8,7 @@ from folkgraph.ranking.solver.edges import Cache, Edges, no_cache
 from folkgraph.ranking.solver.exact import BestTags, Request, best_tags
 from folkgraph.ranking.solver.local import LocalSolver
 from folkgraph.ranking.solver.products import ThreadedProducts
+from folkgraph.ranking.solver.shortcuts import Shortcuts
 from folkgraph.ranking.solver.system import System
 from folkgraph.ranking.solver.threads import THREADS
 
@@ -21,6 +22,7 @@ class Solver:
         # Bulk work gives each thread a block of its own, which shares nothing and waits for nobody.
         self.serial_system = self.system.through(ThreadedProducts(edges, 1))
         self._adjacency: Adjacency | None = None
+        self._shortcuts: Shortcuts | None = None
         self._local: LocalSolver | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -38,9 +40,10 @@ class Solver:
     ) -> list[BestTags]:
         """For at most `LANES` requests."""
         if not fast:
-            return best_tags(
-                self.serial_system if serial else self.system, requests, k, self.tolerance, precise=precise
-            )
+            if self._shortcuts is None:
+                self._shortcuts = Shortcuts(self.edges, self.serial_system, self.tolerance)
+            system = self.serial_system if serial else self.system
+            return best_tags(system, requests, k, self.tolerance, precise=precise, shortcuts=self._shortcuts)
         if self._local is None:
             self._local = LocalSolver(self.system, self.adjacency, self.tolerance, self._cache)
         return [self._local.best_tags(request, k) for request in requests]

@@ -5,6 +5,7 @@ With levels y = w / degree, the fixed point of w = d W D⁻¹ w + (1 − d) p so
 eliminated. What is left is multiplied by K⁻ᵀ, for K = D − d · (the users' rows): half a symmetric Gauss-Seidel sweep.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
@@ -13,12 +14,13 @@ import numpy as np
 
 from folkgraph.ranking.solver.kernels import vectors
 from folkgraph.ranking.solver.kernels.lanes import LANES, Floats, by_lane
-from folkgraph.ranking.solver.kernels.leaders import to_scores
+from folkgraph.ranking.solver.kernels.leaders import NOISE_BITS, to_scores
 from folkgraph.ranking.solver.layout import Layout
 from folkgraph.ranking.solver.products import Products
 from folkgraph.settings import KINDS, Kind
 
 Over = tuple[Kind, ...] | None
+EPSILON = float(np.finfo(np.float64).eps)
 _USUAL_SIZE = 0.1
 
 
@@ -52,7 +54,8 @@ class System:
         self.tags, self.users = layout.span("tag"), layout.span("user")
         self.degrees = layout.degrees[: layout.inner]
         self.degree_of_a_kind = float(layout.degrees[self.users].sum())  # every kind has a third of all degree
-        self.longest_sum = float(self.degrees.max())
+        # What every bound allows for rounding.
+        self.rounding = EPSILON * ((1 << NOISE_BITS) + (8 + math.sqrt(self.degrees.max())) / (1 - self.damping))
         self._even_sides: dict[Over, Floats] = {}
 
     def through(self, products: Products) -> "System":
@@ -61,15 +64,24 @@ class System:
         twin.products = products
         return twin
 
-    def add_right_side(self, preferences: Sequence[Preference], side: Floats) -> None:
-        """Fill a vector or block of zeros. Its mean on each kind is left for `mean_levels`."""
+    def add_seeds(self, preferences: Sequence[Preference], side: Floats) -> None:
+        """Fill a vector or block of zeros with the seeds' part of the right side."""
         if any(preference.seeds for preference in preferences):
             for lane, preference in zip(by_lane(side).T, preferences, strict=False):
                 self._add_seeds(preference, lane)
             self._sweep_forward(side)
-        for over in {preference.over for preference in preferences if preference.evenly}:
-            factors = [preference.evenly * (preference.over == over) for preference in preferences]
-            vectors.add_multiple(self._even_side(over), for_each_query(factors), side)
+
+    def even_side(self, over: Over) -> Floats:
+        """The right side for an even preference of 1."""
+        if over not in self._even_sides:
+            each = {kind: (1 - self.damping) * self._even_share(over, kind) for kind in KINDS}
+            side = np.empty(self.layout.inner)
+            side[self.tags], side[self.users] = each["tag"], each["user"]
+            levels = each["resource"] / self.layout.degrees[self.layout.span("resource")]
+            self.products.scatter("resource", self.damping, levels, side)
+            self._sweep_forward(side)
+            self._even_sides[over] = side
+        return self._even_sides[over]
 
     def total_weight(self, preference: Preference, kind: Kind) -> float:
         """A kind's total weight has a closed form, since every node sends half of its weight to each other kind."""
@@ -121,17 +133,6 @@ class System:
             else:
                 columns, weights = self.products.resource_row(node - self.layout.inner)
                 side[columns] += self.damping * restart / self.layout.degrees[node] * weights
-
-    def _even_side(self, over: Over) -> Floats:
-        if over not in self._even_sides:
-            each = {kind: (1 - self.damping) * self._even_share(over, kind) for kind in KINDS}
-            side = np.empty(self.layout.inner)
-            side[self.tags], side[self.users] = each["tag"], each["user"]
-            levels = each["resource"] / self.layout.degrees[self.layout.span("resource")]
-            self.products.scatter("resource", self.damping, levels, side)
-            self._sweep_forward(side)
-            self._even_sides[over] = side
-        return self._even_sides[over]
 
     def _sweep_forward(self, side: Floats) -> None:
         """side = K⁻ᵀ side"""

@@ -2,7 +2,7 @@
 
 A vector holds a float for each node, shape (n,). A block holds `LANES` floats for each node, shape (n, LANES), one
 cache line. In a kernel, `load` gives a float from a vector and a SIMD value from a block, and both take
-+, −, * and abs.
++, −, *, / and abs.
 """
 
 import math
@@ -89,10 +89,39 @@ def _zero(typing: Any, array: Any) -> Any:
     return _element(array)(array), lambda context, *_: context.get_constant_null(_element(array))
 
 
+def _add_up(typing: Any, total: Any, term: Any) -> Any:
+    """total + term, in a sum whose order is free. That lets the compiler use SIMD on a loop over a vector."""
+    return total(total, total), lambda _, builder, __, arguments: builder.fadd(
+        *arguments, flags=["reassoc", "contract"]
+    )
+
+
+def _shortened(typing: Any, value: Any) -> Any:
+    """Rounded to float32, which forgets in what order `add_up` took the terms that it came from."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        short = ir.VectorType(ir.FloatType(), LANES) if value == _lanes else ir.FloatType()
+        return builder.fpext(builder.fptrunc(arguments[0], short), arguments[0].type)
+
+    return value(value), generate
+
+
+def _is_zero(typing: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        differs = builder.fcmp_unordered("!=", arguments[0], arguments[0].type(None))
+        flags = builder.bitcast(differs, ir.IntType(LANES if value == _lanes else 1))
+        return builder.icmp_unsigned("==", flags, flags.type(0))
+
+    return types.boolean(value), generate
+
+
 load: Callable[[Floats, Any], Any] = intrinsic(_load)
 store: Callable[[Floats, Any, Any], None] = intrinsic(_store)
 prefetch: Callable[[NDArray[Any], Any], None] = intrinsic(_prefetch)
 zero: Callable[[Floats], Any] = intrinsic(_zero)
+add_up: Callable[[Any, Any], Any] = intrinsic(_add_up)
+shortened: Callable[[Any], Any] = intrinsic(_shortened)
+is_zero: Callable[[Any], bool] = intrinsic(_is_zero)
 
 
 def _widened(builder: Any, value: Any) -> Any:
@@ -120,5 +149,6 @@ def _absolute(context: Any, builder: Any, signature: Any, arguments: Any) -> Any
 _define([operator.add, operator.iadd], "fadd")
 _define([operator.sub], "fsub")
 _define([operator.mul], "fmul")
+_define([operator.truediv], "fdiv")
 type_callable(abs)(lambda context: lambda value: _lanes if value == _lanes else None)
 lower_builtin(abs, _LanesType)(_absolute)

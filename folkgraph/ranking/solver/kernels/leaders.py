@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from folkgraph.compiler import kernel
+from folkgraph.compiler import inlined, kernel
 from folkgraph.data.names import Ids
 from folkgraph.ranking.solver.kernels.lanes import Floats
 
@@ -11,6 +11,7 @@ from folkgraph.ranking.solver.kernels.lanes import Floats
 NOISE_BITS = 10
 # Tags come in falling order of degree, but for the few from this degree up.
 SORTED_BELOW = 0xFFFF
+_CHUNK = 64
 
 
 @kernel
@@ -48,15 +49,20 @@ def find_leaders(degrees: Floats, levels: Floats, node_ids: Ids, scores: Floats,
     """
     lanes, size = scores.shape
     scores[:], ids[:] = -np.inf, -1
-    floors = np.full(lanes, -np.inf)
-    for node in range(len(degrees)):
+    for first in range(0, len(degrees), _CHUNK):
+        nodes = range(np.uint64(first), np.uint64(min(first + _CHUNK, len(degrees))))
         for lane in range(lanes):
-            score = degrees[node] * levels[node, lane]
-            if score > floors[lane]:
-                score = _rounded(score)
-                if (scores[lane, 0], node_ids[node]) < (score, ids[lane, 0]):
-                    _sift(scores[lane], ids[lane], size, score, node_ids[node])
-                    floors[lane] = scores[lane, 0] - 1e-9 * abs(scores[lane, 0]) - 1e-300  # a tie must get past it
+            floor = scores[lane, 0] - 1e-9 * abs(scores[lane, 0]) - 1e-300  # a tie must get past it
+            above = 0
+            for node in nodes:  # most chunks have none, and counting has no branch
+                above += degrees[node] * levels[node, lane] > floor
+            if not above:
+                continue
+            for node in nodes:
+                if degrees[node] * levels[node, lane] > floor:
+                    score = _rounded(degrees[node] * levels[node, lane])
+                    if (scores[lane, 0], node_ids[node]) < (score, ids[lane, 0]):
+                        _sift(scores[lane], ids[lane], size, score, node_ids[node])
     for lane in range(lanes):
         for end in range(size - 1, 0, -1):
             score, id_ = scores[lane, end], ids[lane, end]
@@ -65,64 +71,52 @@ def find_leaders(degrees: Floats, levels: Floats, node_ids: Ids, scores: Floats,
 
 
 @kernel
-def prove_leaders(
+def prove_order(
     degrees: Floats,
+    echoes: Floats,
     levels: Floats,
-    node_ids: Ids,
+    lane: int,
     node_of: NDArray[np.uint32],
-    flats: Floats,
-    scales: Floats,
-    slack: float,
-    lanes: NDArray[np.bool_],
     scores: Floats,
     ids: Ids,
-) -> None:
-    """`find_leaders`, and of the flagged `lanes`, unflag those where all but the last are not surely in order."""
-    find_leaders(degrees, levels, node_ids, scores, ids)
-    for lane in np.flatnonzero(lanes):
-        listed = ids[lane, :-1]
-        leaders, next_score = node_of[listed[listed >= 0]], scores[lane, -1]
-        lanes[lane] = _is_in_order(degrees, levels[:, lane], leaders, next_score, 2 * flats[lane], scales[lane], slack)
-
-
-@kernel
-def _is_in_order(
-    degrees: Floats,
-    levels: Floats,
-    leaders: NDArray[np.uint32],
-    next_score: float,
     flat: float,
     scale: float,
     slack: float,
-) -> bool:
-    """Whether no node can pass one of the `leaders` by more than `slack`. `next_score` is the best of the others.
+) -> float:
+    """The largest echo in one list from `find_leaders`, or −1 if a node may pass one of them by more than `slack`.
 
-    The difference of two scores is off by at most `flat`, and at most `scale` · √(the sum of their degrees).
+    The last entry is not of the list, but the best of the others. The difference of two scores is off by at most
+    `flat`, and at most `scale` · √(the sum of their echoes). No echo is above its degree.
     """
-    scores, own = degrees[leaders] * levels[leaders], degrees[leaders]
-    for place in range(len(leaders)):
-        if _may_pass(scores[place], own[place], scores[:place], own, flat, scale, slack):
-            return False
-    if not len(leaders) or flat <= scores[-1] - next_score + slack:
-        return True
-    harmless = ((scores[-1] - next_score + slack) / scale) ** 2 - own.max()
+    own, listed, largest = np.empty(len(ids)), 0, 0.0
+    while listed < len(ids) - 1 and ids[listed] >= 0:
+        own[listed] = echoes[node_of[ids[listed]]]
+        largest = max(largest, own[listed])
+        if _may_pass(scores[listed] - slack, own[listed], scores, own, listed, largest, flat, scale):
+            return -1.0
+        listed += 1
+    room = scores[listed - 1] - scores[-1] + slack
+    if not listed or flat <= room:
+        return largest
+    harmless = min((max(room, 0.0) / scale) ** 2 - largest, SORTED_BELOW)
     for node in range(len(degrees)):
-        if degrees[node] <= min(harmless, SORTED_BELOW):
+        if degrees[node] <= harmless:
             break
-        score = degrees[node] * levels[node]
-        if _may_pass(score, degrees[node], scores, own, flat, scale, slack) and node not in leaders:
-            return False
-    return True
+        score = _rounded(degrees[node] * levels[node, lane])
+        if score <= scores[-1] and _may_pass(score - slack, echoes[node], scores, own, listed, largest, flat, scale):
+            return -1.0
+    return largest
 
 
-@kernel
+@inlined
 def _may_pass(
-    score: float, degree: float, ahead: Floats, degrees: Floats, flat: float, scale: float, slack: float
+    score: float, echo: float, ahead: Floats, echoes: Floats, places: int, largest: float, flat: float, scale: float
 ) -> bool:
-    for place in range(len(ahead) - 1, -1, -1):
-        room = ahead[place] - score + slack
-        if room >= flat:
+    reach = min(flat, scale * np.sqrt(echo + largest))
+    for place in range(places - 1, -1, -1):
+        room = ahead[place] - score
+        if room >= reach:
             break
-        if room < scale * np.sqrt(degree + degrees[place]):
+        if room < scale * np.sqrt(echo + echoes[place]):
             return True
     return False

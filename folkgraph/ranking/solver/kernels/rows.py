@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from folkgraph.compiler import inlined, kernel
-from folkgraph.ranking.solver.kernels.lanes import Floats, load, prefetch, store, zero
+from folkgraph.ranking.solver.kernels.lanes import Floats, is_zero, load, prefetch, store, zero
 
 Offsets = NDArray[np.uint64]
 Columns = NDArray[np.uint32]
@@ -90,9 +90,10 @@ def gather(
 def scatter(
     starts: Offsets, columns: Columns, weights: Weights, degrees: Floats, scale: float, source: Floats, into: Floats
 ) -> None:
-    """into += scale · Wᵀ source"""
+    """into += scale · Wᵀ source. A source that is mostly zeros, as seeds are, costs little."""
     for row in range(len(degrees)):
-        _add_row(columns, weights, starts[row], starts[row + 1], scale * load(source, row), into, into)
+        if not is_zero(load(source, row)):
+            _add_row(columns, weights, starts[row], starts[row + 1], scale * load(source, row), into, into)
 
 
 @kernel

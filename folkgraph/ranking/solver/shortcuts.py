@@ -1,0 +1,90 @@
+"""What is worked out once for a graph, so that each of its exact lists takes less. Any list can do without it."""
+
+import math
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from folkgraph.ranking.solver.components import Components
+from folkgraph.ranking.solver.edges import Edges
+from folkgraph.ranking.solver.iteration import Begun, Iteration, echoes
+from folkgraph.ranking.solver.kernels import survey
+from folkgraph.ranking.solver.kernels.lanes import Floats
+from folkgraph.ranking.solver.products import ThreadedProducts
+from folkgraph.ranking.solver.system import Over, Preference, System
+from folkgraph.ranking.solver.threads import run_together
+from folkgraph.settings import KINDS
+
+# In a larger graph, an even preference is spread too thin to hold up a proof.
+ENTRIES_FOR_A_HEAD_START = 500_000
+HEAD_START_SWEEPS = 2
+
+
+class Background(NamedTuple):
+    """The solve for an even preference, as far as it was taken."""
+
+    begun: Begun
+    tag_levels: Floats
+    error_bound: float  # on each tag's weight
+
+
+class Shortcuts:
+    """Threads that race for a missing background each make an equal one."""
+
+    def __init__(self, edges: Edges, system: System, tolerance: float) -> None:
+        """`system` must be serial, so that no bit depends on the number of threads."""
+        self._system, self._accuracy = system, tolerance / 20
+        layout = edges.layout
+        of_users, of_resources = np.zeros((2, layout.inner))
+
+        def look_at_users() -> Components | None:
+            survey.add_squares(*edges.user_rows, of_users)
+            # Islands are solved to a twentieth of the tolerance, which rounding must allow.
+            return Components.of(edges) if self._accuracy > 8 * system.rounding else None
+
+        _, self._components = run_together(
+            partial(survey.add_squares, *edges.resource_rows, of_resources), look_at_users
+        )
+        self.echoes = echoes(system.damping, of_users[system.tags], of_resources[system.tags])
+        is_small = edges.user_rows.entries + edges.resource_rows.entries <= ENTRIES_FOR_A_HEAD_START
+        self.head_start = self._begun if is_small or self._components else None
+        self._backgrounds: dict[Over, Background] = {}
+
+    def on_islands(self, preference: Preference) -> tuple[Floats, float] | None:
+        """All tags' levels and a bound on each weight's error, if the seeds' components are small.
+
+        No walk leaves them, so everywhere else the background is all that there is.
+        """
+        if self._components is None or (island := self._components.around(preference.seeds)) is None:
+            return None
+        whole = self._system
+        system = System(island.edges.layout, ThreadedProducts(island.edges, 1), whole.damping)
+        seeds = dict(
+            zip(island.nodes.searchsorted(list(preference.seeds)).tolist(), preference.seeds.values(), strict=True)
+        )
+        iteration = Iteration(system, [Preference(seeds)])
+        iteration.run(lambda: iteration.node_error() <= self._accuracy, self._accuracy)
+        background = self._background(preference.over)
+        levels = preference.evenly * background.tag_levels
+        if preference.by_degree:
+            levels += preference.by_degree / (len(KINDS) * whole.degree_of_a_kind)
+        levels[island.nodes[system.tags]] += iteration.tag_levels()
+        return levels, iteration.node_error().item() + abs(preference.evenly) * background.error_bound
+
+    def _begun(self, over: Over) -> Begun:
+        return self._background(over).begun
+
+    def _background(self, over: Over) -> Background:
+        if over not in self._backgrounds:
+            iteration = Iteration(self._system, [Preference(evenly=1.0, over=over)])
+            largest = math.sqrt(self.echoes.max())
+
+            def error() -> Floats:
+                return np.minimum(iteration.node_error(), largest * iteration.error_by_echo() + iteration.rounding)
+
+            enough = math.inf if self._components else HEAD_START_SWEEPS
+            iteration.run(lambda: (error() <= self._accuracy) | (iteration.sweeps >= enough), self._accuracy)
+            begun = Begun(iteration.levels.copy(), iteration.residual.copy())
+            self._backgrounds[over] = Background(begun, iteration.tag_levels(), error().item())
+        return self._backgrounds[over]
