@@ -13,7 +13,8 @@ class Need(Enum):
 
     NOTHING = 0.1
     SHARED_SERVER = 2
-    MORE = 8  # a server of its own, a browser, a cluster or the real data
+    MORE = 8  # a server of its own, a browser or a cluster
+    REAL_DATA = 40
 
 
 _STARTERS = {"ManagedServer", "local_cluster", "LocalCluster", "sync_playwright"}
@@ -31,7 +32,9 @@ def bare_database(item):
 
 
 def need_of(item):
-    if _names_used(item) & _STARTERS or "real_data" in item.fixturenames:
+    if "real_data" in item.fixturenames:
+        return Need.REAL_DATA
+    if _names_used(item) & _STARTERS:
         return Need.MORE
     return Need.SHARED_SERVER if "server" in item.fixturenames else Need.NOTHING
 
