@@ -124,6 +124,11 @@ class Names:
 
     def find(self, name: str) -> int | None:
         """The id of a normalised name."""
+        position, found = self.place(name)
+        return position if found else None
+
+    def place(self, name: str) -> tuple[int, bool]:
+        """How many names sort before this one, and whether it is here."""
         offsets, text = (buffer.data for buffer in self.buffers)  # several times faster than Arrow's scalars
 
         def stored(position: int) -> bytes:
@@ -131,7 +136,7 @@ class Names:
 
         wanted = name.encode(errors="surrogatepass")
         position = bisect_left(range(len(self)), wanted, key=stored)
-        return position if position < len(self) and stored(position) == wanted else None
+        return position, position < len(self) and stored(position) == wanted
 
     def find_all(self, names: pa.Array | pa.ChunkedArray | Sequence[str]) -> Ids:
         """The ids of normalised names, with -1 for those that are absent."""

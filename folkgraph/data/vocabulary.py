@@ -4,11 +4,13 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral
+from typing import Protocol
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from folkgraph.data.changes import Changed
 from folkgraph.data.folksonomy import Folksonomy
 from folkgraph.data.names import Mask, Names, normalise
 from folkgraph.errors import InputError, UnknownNameError
@@ -21,20 +23,30 @@ _COMPARED = 100_000  # names, around the place where the unknown one would sort
 _LONGEST_COMPARED = 200
 
 
+class Titled(Protocol):
+    """Data that has changed makes its titles only when they are asked for."""
+
+    @property
+    def titles(self) -> pa.LargeStringArray | None: ...
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Vocabulary:
     users: Names
     tags: Names
     resources: Names
-    titles: pa.LargeStringArray | None = None  # one for each resource, or null
     keep_case: bool = False
-    aliases: Mapping[str, str] = field(
-        default_factory=dict
-    )  # from a merged tag, normalised, to the one that took it in
+    aliases: Mapping[str, str] = field(default_factory=dict)  # from a merged tag, normalised, to the one that took it
+    titled: Titled | None = None
 
     @classmethod
-    def of(cls, data: Folksonomy, aliases: Mapping[str, str] | None = None) -> "Vocabulary":
-        return cls(data.users, data.tags, data.resources, data.titles, data.keep_case, aliases or {})
+    def of(cls, data: Folksonomy | Changed, aliases: Mapping[str, str] | None = None) -> "Vocabulary":
+        return cls(data.names("user"), data.names("tag"), data.names("resource"), data.keep_case, aliases or {}, data)
+
+    @property
+    def titles(self) -> pa.LargeStringArray | None:
+        """One for each resource, or null."""
+        return None if self.titled is None else self.titled.titles
 
     def names(self, kind: Kind) -> Names:
         return self.users if kind == "user" else self.tags if kind == "tag" else self.resources

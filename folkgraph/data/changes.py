@@ -1,0 +1,262 @@
+"""A folksonomy as an earlier one, its *base*, in which some posts are replaced.
+
+Taking a post in costs what that post is worth. Whatever has the size of the whole is made only when it is asked for.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from folkgraph.data.folksonomy import Folksonomy
+from folkgraph.data.names import Ids, Names
+from folkgraph.data.renumbering import Positions, Renumbering, Splice, SplicedNames
+from folkgraph.data.times import NO_TIME, Times
+from folkgraph.data.triples import Triples
+from folkgraph.settings import KINDS, Kind
+
+Caption = tuple[str | None, str | None]  # a resource's title and text
+Span = tuple[int, int]  # the earliest and the latest time
+
+_SLIGHT = 500  # rows of the base for each changed one
+_NO_ROWS, _NO_IDS = np.empty(0, np.int64), np.empty(0, np.int32)
+
+
+class NewPost(NamedTuple):
+    """All that a post now has, which may be nothing. The names are normalised."""
+
+    user: str
+    resource: str
+    times: Mapping[str, int]  # by tag
+
+
+class _Place(NamedTuple):
+    id: int  # steady
+    before: int  # how many of the base's names sort before it
+
+
+class Base:
+    """A folksonomy with the sums that all its changed states share."""
+
+    def __init__(self, data: Folksonomy) -> None:
+        self.data = data
+        self._uses: dict[Kind, Positions] = {}
+
+    def uses(self, kind: Kind) -> Positions:
+        if kind not in self._uses:
+            self._uses[kind] = np.bincount(self.data.ids(kind))
+        return self._uses[kind]
+
+    @cached_property
+    def posts(self) -> int:
+        return len(self.data.post_starts) - 1
+
+    @cached_property
+    def time_span(self) -> Span | None:
+        return _span(self.data.times)
+
+    def rows(self, user: _Place, resource: _Place) -> range:
+        """Those of a post. For one that the base lacks, an empty range where they would be."""
+        data = self.data
+        ends = [user.before, user.before + (user.id < len(data.users))]
+        first, end = data.user_ids.searchsorted(np.array(ends, np.int32))
+        ends = [resource.before, resource.before + (resource.id < len(data.resources))]
+        return range(*(first + data.resource_ids[first:end].searchsorted(np.array(ends, np.int32))))
+
+
+@dataclass(frozen=True, eq=False)
+class Changed:
+    """Ids in its fields are steady ones: see `Renumbering`. Its names and `data` are those of a fresh read."""
+
+    base: Base
+    dropped: Positions = field(default_factory=_NO_ROWS.copy)  # the base's rows of replaced posts, rising
+    added: Triples = field(default_factory=lambda: Triples(_NO_IDS, _NO_IDS, _NO_IDS))  # what those posts have now
+    times: Times = field(default_factory=_NO_ROWS.copy)  # of the added
+    places: Positions = field(default_factory=_NO_ROWS.copy)  # of the added, among the base's rows
+    later_names: Mapping[Kind, Mapping[str, _Place]] = field(default_factory=lambda: {kind: {} for kind in KINDS})
+    captions: Mapping[int, Caption] = field(default_factory=dict)  # by resource, in place of the base's
+    more_posts: int = 0
+
+    @classmethod
+    def of(cls, data: Folksonomy) -> "Changed":
+        """With no change yet."""
+        return cls(Base(data))
+
+    def __len__(self) -> int:
+        return len(self.base.data) - len(self.dropped) + len(self.times)
+
+    @property
+    def keep_case(self) -> bool:
+        return self.base.data.keep_case
+
+    @property
+    def posts(self) -> int:
+        return self.base.posts + self.more_posts
+
+    @property
+    def size(self) -> int:
+        """How far it is from its base, in rows."""
+        return len(self.dropped) + len(self.times) + len(self.captions)
+
+    @property
+    def is_slight(self) -> bool:
+        """Whether it is cheaper to keep the changes apart than to make a new base of them."""
+        return self.size * _SLIGHT <= len(self.base.data)
+
+    def with_posts(self, posts: Iterable[NewPost], captions: Mapping[str, Caption]) -> "Changed":
+        """Each post at most once. Returns this very object if it has them all as they are."""
+        later = {kind: dict(names) for kind, names in self.later_names.items()}
+
+        def place(kind: Kind, name: str, *, add: bool) -> _Place:
+            if name in later[kind]:
+                return later[kind][name]
+            names = self.base.data.names(kind)
+            before, found = names.place(name)
+            new = _Place(before if found else len(names) + len(later[kind]), before)
+            return later[kind].setdefault(name, new) if add and not found else new
+
+        kept, keys = np.ones(len(self.times), bool), _keys(self.added.users, self.added.resources)
+        dropped, rows, more_posts = [self.dropped], [], self.more_posts
+        for post in posts:
+            user, resource = (place(kind, name, add=bool(post.times)) for kind, name in _ends(post))
+            wanted = {place("tag", tag, add=True).id: time for tag, time in post.times.items()}
+            span, own = self.base.rows(user, resource), np.flatnonzero(keys == (user.id << 32 | resource.id))
+            replaced = not span or span.start in self.dropped
+            held = _times(self.added.tags, self.times, own) if replaced else self._in_base(span)
+            if held != wanted:
+                kept[own], more_posts = False, more_posts + bool(wanted) - bool(held)
+                dropped.append(_NO_ROWS if replaced else np.arange(span.start, span.stop))
+                rows += [(user.id, tag, resource.id, time, span.start) for tag, time in wanted.items()]
+        known = len(self.base.data.resources) + len(later["resource"])
+        described = {place("resource", name, add=False).id: caption for name, caption in captions.items()}
+        described = {id_: caption for id_, caption in described.items() if id_ < known and caption != self.caption(id_)}
+        if not (rows or described or more_posts != self.more_posts):
+            return self
+        earlier: list[NDArray[Any]] = [*self.added, self.times, self.places]
+        columns = zip(earlier, np.array(rows, np.int64).reshape(-1, 5).T, strict=True)
+        *ids, times, places = (np.concatenate([old[kept], new.astype(old.dtype)]) for old, new in columns)
+        captioned = {**self.captions, **described}
+        return Changed(
+            self.base, np.sort(np.concatenate(dropped)), Triples(*ids), times, places, later, captioned, more_posts
+        )
+
+    def caption(self, resource: int) -> Caption:
+        """By steady id."""
+        data = self.base.data
+        if resource in self.captions or resource >= len(data.resources):
+            return self.captions.get(resource, (None, None))
+        title, text = (None if column is None else column[resource].as_py() for column in (data.titles, data.texts))
+        return title, text
+
+    def _in_base(self, rows: range) -> dict[int, int]:
+        return _times(self.base.data.tag_ids, self.base.data.times, np.arange(rows.start, rows.stop))
+
+    @cached_property
+    def difference(self) -> tuple[Triples, Ids]:
+        """The assignments that came or went, in steady ids, each with 1 or −1."""
+        both = np.concatenate([np.stack(self.added), np.stack(self.base.data.triples.select(self.dropped))], axis=1)
+        signs = np.repeat(np.array([1, -1], np.int32), [len(self.times), len(self.dropped)])
+        order = np.lexsort(both)
+        same = (both[:, order[1:]] == both[:, order[:-1]]).all(axis=0)
+        alone = order[~(np.append(same, False) | np.append(False, same))[: len(order)]]
+        return Triples(*np.ascontiguousarray(both[:, alone])), signs[alone]
+
+    def gains(self, kind: Kind) -> tuple[Ids, Positions]:
+        """Steady ids, rising, and how many more assignments each has than in the base."""
+        triples, signs = self.difference
+        ids, each = np.unique(triples[KINDS.index(kind)], return_inverse=True)
+        return ids, np.bincount(each, signs, len(ids)).astype(np.int64)
+
+    def numbering(self, kind: Kind) -> Renumbering:
+        return self._kinds[kind][0]
+
+    def names(self, kind: Kind) -> Names:
+        return self._kinds[kind][1]
+
+    @cached_property
+    def _kinds(self) -> dict[Kind, tuple[Renumbering, Names]]:
+        return {kind: self._renumbered(kind) for kind in KINDS}
+
+    def _renumbered(self, kind: Kind) -> tuple[Renumbering, Names]:
+        earlier, (ids, gains) = self.base.data.names(kind), self.gains(kind)
+        losing = gains < 0
+        gone = ids[losing][self.base.uses(kind)[ids[losing]] == -gains[losing]] if losing.any() else _NO_IDS
+        used = set(ids[ids >= len(earlier)].tolist())
+        born = {name: place for name, place in sorted(self.later_names[kind].items()) if place.id in used}
+        steady, places = np.array(list(born.values()), np.int64).reshape(-1, 2).T
+        numbering = Renumbering(len(earlier), Splice(gone.astype(np.int64), places.copy()), steady.astype(np.int32))
+        if not (len(gone) or born):
+            return numbering, earlier
+        return numbering, SplicedNames(earlier, numbering, dict(zip(born, steady.tolist(), strict=True)))
+
+    @cached_property
+    def titles(self) -> pa.LargeStringArray | None:
+        return self._captions(self.base.data.titles, 0)
+
+    def _captions(self, earlier: pa.LargeStringArray | None, part: int) -> pa.LargeStringArray | None:
+        numbering = self.numbering("resource")
+        if not self.size or (earlier is None and not any(caption[part] for caption in self.captions.values())):
+            return earlier
+        column = pa.nulls(numbering.before, pa.large_string()) if earlier is None else earlier
+        # A caption that changed leaves and comes back, after the new names that sort before it.
+        again = np.setdiff1d([id_ for id_ in self.captions if id_ < numbering.before], numbering.splice.gone)
+        ids = np.concatenate([numbering.born, again]).astype(np.int64)
+        places = np.concatenate([numbering.splice.places, again]).astype(np.int64)
+        order = places.argsort(kind="stable")
+        splice = Splice(np.union1d(numbering.splice.gone, again).astype(np.int64), places[order])
+        column = splice.strings(column, [self.caption(id_)[part] for id_ in ids[order].tolist()])
+        return column if column.null_count < len(column) else None
+
+    @cached_property
+    def data(self) -> Folksonomy:
+        """It copies the base once, and sorts only what is new."""
+        base = self.base.data
+        if not self.size:
+            return base
+        added = [self.numbering(kind).current(ids) for kind, ids in zip(KINDS, self.added, strict=True)]
+        order = np.lexsort((added[1], added[2], added[0]))
+        rows = Splice(self.dropped, self.places[order])
+
+        def renumbered(kind: Kind) -> Ids:
+            same = self.names(kind) is base.names(kind)
+            return base.ids(kind) if same else self.numbering(kind).of_earlier.take(base.ids(kind))
+
+        user_ids, tag_ids, resource_ids = (
+            rows.numbers(renumbered(kind), ids[order]) for kind, ids in zip(KINDS, added, strict=True)
+        )
+        times = None
+        if base.times is not None or _span(self.times):
+            times = rows.numbers(np.full(len(base), NO_TIME) if base.times is None else base.times, self.times[order])
+        users, tags, resources = (Names(self.names(kind).array) for kind in KINDS)
+        times = times if times is not None and times.min(initial=NO_TIME) != NO_TIME else None
+        ids, texts = (user_ids, tag_ids, resource_ids), self._captions(base.texts, 1)
+        return Folksonomy(users, tags, resources, *ids, times, self.titles, base.keep_case, texts=texts)
+
+    @cached_property
+    def time_span(self) -> Span | None:
+        earlier, times = self.base.time_span, self.base.data.times
+        if earlier and times is not None and np.isin(earlier, np.setdiff1d(times[self.dropped], self.times)).any():
+            return _span(self.data.times)
+        return _span(np.append(self.times, np.array(earlier or (), np.int64)))
+
+
+def _ends(post: NewPost) -> tuple[tuple[Kind, str], ...]:
+    return ("user", post.user), ("resource", post.resource)
+
+
+def _keys(users: Ids, resources: Ids) -> Positions:
+    return users.astype(np.int64) << 32 | resources
+
+
+def _times(tags: Ids, times: Times | None, rows: Positions) -> dict[int, int]:
+    return dict(zip(tags[rows].tolist(), [NO_TIME] * len(rows) if times is None else times[rows].tolist(), strict=True))
+
+
+def _span(times: Times | None) -> Span | None:
+    if times is None or (first := int(times.min(initial=NO_TIME))) == NO_TIME:
+        return None
+    return first, int(times.max(initial=first, where=times != NO_TIME))

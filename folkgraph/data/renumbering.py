@@ -1,0 +1,130 @@
+"""Sorted names after a few have left and a few have joined, at a cost that grows only with those few."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from folkgraph.data.names import Ids, Names
+
+Positions = NDArray[np.int64]
+Integers = NDArray[np.integer]
+
+
+class Splice(NamedTuple):
+    """An edit of a sequence. The items at `gone` leave, and one comes in before each of the `places`. Both rise."""
+
+    gone: Positions
+    places: Positions
+
+    def arrivals(self) -> Positions:
+        """Where the new items end up."""
+        return self.places + np.arange(len(self.places)) - self.gone.searchsorted(self.places)
+
+    def pieces(self, old: Any, new: Any) -> Iterator[Any]:
+        """Slices of the two that make up the result."""
+        start = taken = 0
+        places, arriving = np.unique(self.places, return_counts=True)
+        steps = [*zip(places.tolist(), arriving.tolist(), strict=True), *((place, 0) for place in self.gone.tolist())]
+        for place, count in sorted(steps, key=lambda step: step[0]):
+            if start < place:
+                yield old[start:place]
+            if count:
+                yield new[taken : taken + count]
+            start, taken = place + (not count), taken + count
+        yield old[start:]
+
+    def numbers(self, old: NDArray[Any], new: NDArray[Any]) -> NDArray[Any]:
+        return np.concatenate(list(self.pieces(old, new.astype(old.dtype))))
+
+    def strings(self, old: pa.LargeStringArray, new: Sequence[str | None]) -> pa.LargeStringArray:
+        return pa.concat_arrays(list(self.pieces(old, pa.array(new, pa.large_string()))))
+
+
+@dataclass(frozen=True)
+class Renumbering:
+    """Between the two ids of a name. Its *current* id is its place among today's names.
+
+    Its *steady* id never changes: it is that among the `before` earlier names, or else counts on from there.
+    """
+
+    before: int
+    splice: Splice
+    born: Ids  # the steady ids of the names that joined, in the order of those names
+
+    def __len__(self) -> int:
+        return self.before - len(self.splice.gone) + len(self.born)
+
+    def current(self, steady: Integers) -> Ids:
+        """−1 for a name that is not in use."""
+        gone, places = self.splice
+        ids = (steady - gone.searchsorted(steady) + places.searchsorted(steady, side="right")).astype(np.int32)
+        ids[np.isin(steady, gone)] = -1
+        later = steady >= self.before
+        ids[later] = self._of_later.take(steady[later] - self.before, mode="clip")
+        return ids
+
+    def steady(self, current: Integers) -> Ids:
+        arrivals, gone = self._arrivals, self.splice.gone
+        earlier = arrivals.searchsorted(current)
+        kept = current - earlier
+        ids = (kept + (gone - np.arange(len(gone))).searchsorted(kept, side="right")).astype(np.int32)
+        is_born = arrivals.searchsorted(current, side="right") > earlier
+        ids[is_born] = self.born[earlier[is_born]]
+        return ids
+
+    @cached_property
+    def of_earlier(self) -> Ids:
+        """`current` for every earlier name."""
+        gone, places = self.splice
+        steps = np.ones(self.before + 1, np.int32)
+        np.add.at(steps, places, 1)
+        steps[gone + 1] -= 1
+        ids: Ids = np.cumsum(steps[:-1], dtype=np.int32) - 1
+        ids[gone] = -1
+        return ids
+
+    @cached_property
+    def _arrivals(self) -> Positions:
+        return self.splice.arrivals()
+
+    @cached_property
+    def _of_later(self) -> Ids:
+        ids = np.full(int(self.born.max(initial=self.before)) - self.before + 2, -1, np.int32)
+        ids[self.born - self.before] = self._arrivals
+        return ids
+
+
+class SplicedNames(Names):
+    """Single names are found and taken without ever making the array."""
+
+    def __init__(self, earlier: Names, numbering: Renumbering, born: dict[str, int]) -> None:
+        """`born` has the steady ids, in the order of the names."""
+        self._earlier, self._numbering, self._born = earlier, numbering, born
+
+    @cached_property
+    def array(self) -> pa.LargeStringArray:
+        return self._numbering.splice.strings(self._earlier.array, list(self._born))
+
+    def __len__(self) -> int:
+        return len(self._numbering)
+
+    def __getitem__(self, position: int) -> str:
+        return self.take([range(len(self))[position]])[0]
+
+    def find(self, name: str) -> int | None:
+        steady = self._born[name] if name in self._born else self._earlier.find(name)
+        return None if steady is None or (id_ := int(self._numbering.current(np.array([steady]))[0])) < 0 else id_
+
+    def take(self, ids: Sequence[int] | Integers) -> list[str]:
+        steady = self._numbering.steady(np.asarray(ids, np.int64))
+        earlier = iter(self._earlier.take(steady[steady < len(self._earlier)]))
+        return [self._by_id[id_] if id_ >= len(self._earlier) else next(earlier) for id_ in steady.tolist()]
+
+    @cached_property
+    def _by_id(self) -> dict[int, str]:
+        return {id_: name for name, id_ in self._born.items()}
