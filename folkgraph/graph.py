@@ -13,8 +13,9 @@ from folkgraph.data.scored import Scores
 from folkgraph.data.vocabulary import Name
 from folkgraph.errors import InputError
 from folkgraph.jobs import edits, load, precompute, rank, rankers, results, topics
-from folkgraph.jobs.arguments import Time, TypedPost, listed_tags, removal_target
+from folkgraph.jobs.arguments import Time, listed_tags, post_edit, removal_target
 from folkgraph.jobs.connection import Connection
+from folkgraph.jobs.live.sources import GraphSource
 from folkgraph.jobs.managed import Managed
 from folkgraph.jobs.rankers import SolverOptions
 from folkgraph.jobs.reports import (
@@ -27,7 +28,6 @@ from folkgraph.jobs.reports import (
     RemovalReport,
     Status,
 )
-from folkgraph.jobs.sources import GraphSource
 from folkgraph.progress import Progress, silent
 from folkgraph.settings import (
     DAMPING,
@@ -113,7 +113,7 @@ class Graph:
         replace: bool = False,
     ) -> PostReport:
         """Add tags to a post, or with `replace` make them its only ones. `at` is a datetime or text, by default now."""
-        return self._run(edits.add, TypedPost.of(user, resource, tags, title, text, at), replace=replace)
+        return self._run(edits.add, post_edit(user, resource, tags, "replace" if replace else "add", title, text, at))
 
     def remove(
         self,

@@ -47,4 +47,25 @@ FOREACH (name IN tagNames |
   MERGE (tag:Tag {name: name})
   MERGE (post)-[assignment:TAGGED]->(tag)
   SET assignment.at = CASE WHEN assignment.at <= datetime() THEN assignment.at ELSE datetime() END)
+WITH userName, resourceName, tagNames, [[elementId(user), elementId(resource)]] AS ends
+// The journal: one entry for each transaction, which is known again by a key of its metadata.
+CALL (ends) {
+  UNWIND ends AS pair
+  CALL tx.getMetaData() YIELD metadata
+  WITH metadata, [id IN pair | toInteger(last(split(id, ':')))] AS ids, datetime.realtime() AS now
+  WITH metadata, ids, coalesce(metadata.folkgraphEntry, now.epochSeconds * 1000000000 + now.nanosecond) AS date
+  CALL tx.setMetaData(metadata {.*, folkgraphEntry: date})
+  MERGE (entry:FolkGraphChange {at: date})
+  SET entry += CASE WHEN size(entry.users) >= 1000 THEN {unlisted: true} ELSE
+    {users: coalesce(entry.users, []) + ids[0], resources: coalesce(entry.resources, []) + ids[1]} END
+  WITH entry
+  WHERE rand() < 0.02
+  CALL () { MATCH (any:FolkGraphChange) RETURN count(any) AS entries }
+  CALL (entries) {
+    WITH entries WHERE entries > 10000
+    MATCH (old:FolkGraphChange) WHERE old.at >= 0
+    WITH old ORDER BY old.at LIMIT 200
+    DELETE old
+  }
+}
 RETURN userName AS user, resourceName AS resource, tagNames AS tags

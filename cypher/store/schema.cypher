@@ -9,3 +9,4 @@ CREATE CONSTRAINT folkgraph_post_key IF NOT EXISTS FOR (post:Post) REQUIRE post.
 CREATE RANGE INDEX folkgraph_user_rank IF NOT EXISTS FOR (user:User) ON (user.rank);
 CREATE RANGE INDEX folkgraph_tag_rank IF NOT EXISTS FOR (tag:Tag) ON (tag.rank);
 CREATE RANGE INDEX folkgraph_resource_rank IF NOT EXISTS FOR (resource:Resource) ON (resource.rank);
+CREATE RANGE INDEX folkgraph_change_at IF NOT EXISTS FOR (entry:FolkGraphChange) ON (entry.at);

@@ -46,6 +46,11 @@ class _SliceReader:
         return Triples(*map(np.concatenate, zip(*parts, strict=True)))
 
 
+@dataclass(frozen=True)
+class _Titles:
+    titles: pa.LargeStringArray
+
+
 def export_to_workers(
     schema: Schema, client: "Client", details: Details, progress: Progress
 ) -> tuple[DistributedGraph, NodesByKind]:
@@ -67,6 +72,6 @@ def export_to_workers(
     vocabulary = replace(graph.vocabulary, aliases=read_aliases(database))
     if (titles := descriptions_of(parts).get("title")) is not None:
         titles = titles.take(pc.index_in(vocabulary.resources.array, parts["resource"]["name"]))
-        vocabulary = replace(vocabulary, titles=titles.combine_chunks())
+        vocabulary = replace(vocabulary, titled=_Titles(titles.combine_chunks()))
     nodes = {kind: Nodes.of(parts[kind], vocabulary.names(kind), [label(kind)]) for kind in KINDS}
     return replace(graph, vocabulary=vocabulary), nodes

@@ -1,21 +1,20 @@
 """The names and times that an edit is given, checked before anything starts or changes."""
 
+import time
 from collections.abc import Iterable
-from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import date
 from numbers import Integral
 
-from folkgraph.data import NO_TIME, Folksonomy, checked_text, limits, normalise
+from folkgraph.data import NO_TIME, checked_text, limits, normalise
 from folkgraph.data.columns import RowError, quote
 from folkgraph.data.times import parse_times
 from folkgraph.data.vocabulary import Name
 from folkgraph.errors import InputError
 from folkgraph.settings import Kind
+from folkgraph.store.native.post_edits import Action, PostEdit
 from folkgraph.store.native.removal import Target
 
 Time = date | str | float
-
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def checked_name(name: Name, kind: Kind, *, keep_case: bool = False) -> str:
@@ -57,48 +56,29 @@ def removal_target(user: Name | None, tag: Iterable[Name] | Name | None, resourc
     return given
 
 
-@dataclass(frozen=True)
-class TypedPost:
-    user: str
-    resource: str
-    tags: list[str]
-    title: str | None
-    text: str | None
-    at: datetime
+def post_edit(
+    user: Name,
+    resource: Name,
+    tags: Iterable[Name] | Name,
+    action: Action = "add",
+    title: str | None = None,
+    text: str | None = None,
+    at: Time | None = None,
+) -> PostEdit:
+    """The tags stay as they were typed."""
+    if title is not None and not (isinstance(title, str) and _size(title, "title") <= limits.ROW_BYTES):
+        raise InputError(f"A title must be text of at most {limits.ROW_BYTES:,} bytes, not {quote(title)}.")
+    names = checked_name(user, "user"), checked_name(resource, "resource")
+    return PostEdit(
+        *names, listed_tags(tags), action, (title or "").strip() or None, checked_text(text), _microseconds(at)
+    )
 
-    @classmethod
-    def of(
-        cls,
-        user: Name,
-        resource: Name,
-        tags: Iterable[Name] | Name,
-        title: str | None,
-        text: str | None,
-        at: Time | None,
-    ) -> "TypedPost":
-        if title is not None and not (isinstance(title, str) and _size(title, "title") <= limits.ROW_BYTES):
-            raise InputError(f"A title must be text of at most {limits.ROW_BYTES:,} bytes, not {quote(title)}.")
-        return cls(
-            checked_name(user, "user"),
-            checked_name(resource, "resource"),
-            listed_tags(tags),
-            title,
-            checked_text(text),
-            _time(at),
-        )
 
-    def as_data(self, *, keep_case: bool) -> Folksonomy:
-        tags = [checked_name(tag, "tag", keep_case=keep_case) for tag in self.tags]
-        rows = len(tags)
-        return Folksonomy.from_columns(
-            users=[self.user] * rows,
-            tags=tags,
-            resources=[self.resource] * rows,
-            times=[self.at] * rows,
-            titles=[self.title, *[None] * (rows - 1)] if self.title else None,
-            texts=[self.text, *[None] * (rows - 1)] if self.text else None,
-            keep_case=keep_case,
-        )
+def post_removal(user: Name, resource: Name, tags: list[str]) -> PostEdit:
+    """Of some tags, or with none of the whole post."""
+    if tags:
+        return post_edit(user, resource, tags, "remove")
+    return PostEdit(checked_name(user, "user"), checked_name(resource, "resource"), (), "replace")
 
 
 def _size(text: str, what: str) -> int:
@@ -108,9 +88,9 @@ def _size(text: str, what: str) -> int:
         raise InputError(f"The {what} {quote(text)} has a lone surrogate, which is not Unicode. Remove it.") from None
 
 
-def _time(at: Time | None) -> datetime:
+def _microseconds(at: Time | None) -> int:
     try:
         microseconds = NO_TIME if at is None else int(parse_times([at])[0])
     except RowError as error:
         raise InputError(f"Cannot use that time: {error.problem}") from None
-    return datetime.now(UTC) if microseconds == NO_TIME else _EPOCH + timedelta(microseconds=microseconds)
+    return time.time_ns() // 1000 if microseconds == NO_TIME else microseconds

@@ -2,22 +2,26 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from datetime import datetime
+from typing import cast
 
 from folkgraph.data.columns import quote
+from folkgraph.data.posts import to_datetime
 from folkgraph.data.vocabulary import Name
 from folkgraph.errors import InputError, UnknownNameError
-from folkgraph.jobs.arguments import TypedPost, checked_name
+from folkgraph.jobs.arguments import checked_name
 from folkgraph.jobs.connection import Connection
 from folkgraph.jobs.rankers import model_place
 from folkgraph.jobs.reports import CheckReport, Finding, MergeReport, PostReport, RemovalReport
-from folkgraph.jobs.snapshots import delete_snapshots
+from folkgraph.jobs.snapshots import delete_snapshots, withdraw_snapshot
 from folkgraph.settings import Kind
 from folkgraph.store.database import Database
+from folkgraph.store.journal import journalled
 from folkgraph.store.native.check import FAULTS
 from folkgraph.store.native.deletion import begin_purge, close_notes, read_deleted, strip_suggestions
-from folkgraph.store.native.merges import delete_alias, merge_tags, read_aliases
-from folkgraph.store.native.posts import add_post
+from folkgraph.store.native.merges import delete_alias, merge_tags, read_aliases, read_stored_aliases
+from folkgraph.store.native.post_edits import EditedPost, PostEdit, edit_posts_together
 from folkgraph.store.native.removal import Target, measure_removal, remove_target, unknown
 from folkgraph.store.schemas import clear, editable_state, prepare, schema_of
 from folkgraph.store.scores import change_topics, with_seeds
@@ -26,19 +30,28 @@ from folkgraph.store.state import Sizes, create_indexes, stored_state
 _EXAMPLES = 3
 
 
-def add(connection: Connection, post: TypedPost, *, replace: bool) -> PostReport:
+def add(connection: Connection, edit: PostEdit) -> PostReport:
+    ((tags, title, *counts),) = edit_posts(connection, [edit])
+    return PostReport(edit.user, edit.resource, tags, title, cast(datetime, to_datetime(edit.microseconds)), *counts)
+
+
+def edit_posts(connection: Connection, typed: Sequence[PostEdit]) -> list[EditedPost]:
+    """In one transaction."""
     database = connection.database
-    if (state := editable_state(database)) is None:
+    if (state := stored_state(database)) is None or state.mapping:
+        editable_state(database)
+        if not any(edit.adds for edit in typed):
+            return [EditedPost()] * len(typed)
         prepare(database, keep_case=False)
     elif not connection.has_indexes:  # a load that was killed after its import leaves none
         create_indexes(database)
-    connection.has_indexes = True
-    data = post.as_data(keep_case=bool(state and state.keep_case))
-    written = add_post(database, data, replace=replace)
-    if replace:
-        purge(connection, removed=written.removed.assignments > 0)
-    counts = written.added, written.removed.assignments
-    return PostReport(data.users[0], data.resources[0], written.tags, written.title, post.at, *counts)
+    connection.has_indexes, keep_case = True, bool(state and state.keep_case)
+    edits = [replace(edit, tags=[checked_name(tag, "tag", keep_case=keep_case) for tag in edit.tags]) for edit in typed]
+    with journalled(database):
+        edited = edit_posts_together(database, edits)
+        if any(edit.action != "add" for edit in edits):
+            purge(connection, removed=any(post.removed for post in edited))
+    return edited
 
 
 def remove(connection: Connection, typed: Target, *, dry_run: bool) -> RemovalReport:
@@ -46,12 +59,13 @@ def remove(connection: Connection, typed: Target, *, dry_run: bool) -> RemovalRe
     target = _as_stored(database, typed)
     if dry_run:
         return RemovalReport(**asdict(measure_removal(database, target)), atomic=True, dry_run=True)
-    try:
-        removed, atomic = remove_target(database, target, connection.progress)
-    except InputError:  # it may be the repeat of a removal that was killed after its commit
-        purge(connection)
-        raise
-    purge(connection, removed=True)
+    with journalled(database):
+        try:
+            removed, atomic = remove_target(database, target, connection.progress)
+        except InputError:  # it may be the repeat of a removal that was killed after its commit
+            purge(connection)
+            raise
+        purge(connection, removed=True)
     return RemovalReport(**asdict(removed), atomic=atomic, dry_run=False)
 
 
@@ -75,9 +89,10 @@ def merge(connection: Connection, typed: Sequence[str], into: Name, *, dry_run: 
         raise unknown({"tag": typed[:1]})
     names = list(dict.fromkeys(checked_name(name, "tag", keep_case=state.keep_case) for name in typed))
     tag = checked_name(into, "tag", keep_case=state.keep_case)
-    merged = merge_tags(connection.database, names, tag, connection.progress, dry_run=dry_run)
-    if not dry_run:
-        purge(connection)
+    with journalled(connection.database):
+        merged = merge_tags(connection.database, names, tag, connection.progress, dry_run=dry_run)
+        if not dry_run:
+            purge(connection)
     return MergeReport(tuple(names), *merged)
 
 
@@ -88,8 +103,10 @@ def keeps_case(connection: Connection) -> bool:
 
 def forget_alias(connection: Connection, alias: Name) -> None:
     name = checked_name(alias, "tag", keep_case=keeps_case(connection))
-    if not delete_alias(connection.database, name):
+    if name not in read_stored_aliases(connection.database):
         raise UnknownNameError(f"There is no alias {quote(name)}. `folkgraph tags aliases` lists them.")
+    with journalled(connection.database):
+        delete_alias(connection.database, name)
 
 
 def check(connection: Connection, *, repair: bool) -> CheckReport:
@@ -129,10 +146,16 @@ def clear_all(connection: Connection, *, dry_run: bool) -> RemovalReport:
     return RemovalReport(**asdict(removed), atomic=atomic, dry_run=False)
 
 
+def finish_removals(connection: Connection) -> None:
+    """Those that were interrupted, or that an application made with `remove_post.cypher`."""
+    with journalled(connection.database):
+        purge(connection)
+
+
 def purge(connection: Connection, *, removed: bool = False) -> None:
     """Take deleted names out of all that was derived from them: this edit's, and those of any that was interrupted.
 
-    After an edit that `removed` assignments, the snapshots go even if every name is still in use. Safe to repeat.
+    After an edit that `removed` assignments, the snapshot leaves the disk even if no name went. Safe to repeat.
     """
     database = connection.database
     deleted = read_deleted(database)
@@ -148,7 +171,7 @@ def purge(connection: Connection, *, removed: bool = False) -> None:
         except InputError as error:  # the edit has committed
             logging.getLogger("folkgraph").warning("Embeddings of removed names remain. %s", error)
     if deleted.notes or removed:
-        delete_snapshots(database)
+        withdraw_snapshot(database)
     if deleted.notes:
         close_notes(database, deleted)
 

@@ -14,6 +14,7 @@ from folkgraph.jobs.connection import Connection
 from folkgraph.jobs.edits import purge
 from folkgraph.jobs.reports import Assignment, LoadReport
 from folkgraph.settings import KINDS
+from folkgraph.store.journal import journalled
 from folkgraph.store.native.deletion import Removed
 from folkgraph.store.native.load import load
 from folkgraph.store.native.posts import Rows
@@ -50,15 +51,16 @@ def load_data(
         return _report(data, len(data), started, imported=True)
     database, removed = connection.database, Removed()
     prepare(database, keep_case=data.keep_case)
-    if sync:
-        with database.lock(EDIT_LOCK):
-            plan = plan_sync(database, data, users, progress, sync=True, everyone=everyone)
-            if not force and (cause := _over_half(plan, everyone=everyone)):
-                raise InputError(f"{cause} Nothing was changed. Check the file and its columns; {_IF_MEANT}")
-            added, removed = apply_sync(database, plan, progress)
-    else:
-        added = load(database, data, progress)
-    purge(connection, removed=removed.assignments > 0)
+    with journalled(database):
+        if sync:
+            with database.lock(EDIT_LOCK):
+                plan = plan_sync(database, data, users, progress, sync=True, everyone=everyone)
+                if not force and (cause := _over_half(plan, everyone=everyone)):
+                    raise InputError(f"{cause} Nothing was changed. Check the file and its columns; {_IF_MEANT}")
+                added, removed = apply_sync(database, plan, progress)
+        else:
+            added = load(database, data, progress)
+        purge(connection, removed=removed.assignments > 0)
     return _report(data, added, started, removed=removed.assignments)
 
 

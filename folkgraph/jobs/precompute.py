@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 from folkgraph.data import Folksonomy
 from folkgraph.data.scored import Scored
 from folkgraph.jobs.connection import Connection
+from folkgraph.jobs.edits import finish_removals
 from folkgraph.jobs.rankers import SolverOptions
 from folkgraph.jobs.reports import PrecomputeReport
-from folkgraph.jobs.snapshots import Snapshot, current_snapshot, outlasting
+from folkgraph.jobs.snapshots import Snapshot, current_snapshot, storing_scores
 from folkgraph.progress import Progress
 from folkgraph.settings import Kind, check_k
 from folkgraph.store.database import job_threads
@@ -46,17 +47,18 @@ def precompute(
     check_k(k)
     started, database, progress = perf_counter(), connection.database, connection.progress
     require_schema(database).create_indexes()
+    finish_removals(connection)
     progress("Waiting for another precompute to end", 0, None)
     with database.lock("precompute"):
         schema = require_schema(database, overwrite=overwrite)
         snapshot = current_snapshot(schema, NO_DETAILS, progress)
-        data = snapshot.require_data()
+        data = snapshot.required().data
         method = "local" if (len(data) > EXACT_UP_TO if fast is None else fast) else "exact"
         settings = float(solving.damping), float(solving.tolerance), int(k), method
         users, resources = _listed(schema, data)
         job = Precomputed(snapshot.fingerprint, *settings, users + resources, done=0)
         native = isinstance(schema, NativeSchema)
-        with outlasting(snapshot, schema, ("precomputed", *LIST_KEYS, *(TITLE_KEYS if native else ()))):
+        with storing_scores(schema, ("precomputed", *LIST_KEYS, *(TITLE_KEYS if native else ()))):
             schema.begin_lists(snapshot.nodes)
             if isinstance(schema, NativeSchema):
                 _index_titles(schema, data, progress)

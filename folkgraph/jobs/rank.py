@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from folkgraph.errors import DatabaseError, InputError, ServerError
 from folkgraph.jobs.connection import Connection
+from folkgraph.jobs.edits import finish_removals
 from folkgraph.jobs.rankers import SolverOptions
 from folkgraph.jobs.reports import RankReport
-from folkgraph.jobs.snapshots import Snapshot, current_snapshot, outlasting
+from folkgraph.jobs.snapshots import Snapshot, current_snapshot, storing_scores
 from folkgraph.jobs.topics import refresh_topics
 from folkgraph.progress import Progress
 from folkgraph.settings import KINDS
@@ -63,6 +64,7 @@ def rank(connection: Connection, options: RankOptions, last: Ranked | None = Non
     """Start from the `last` solution, or return it if the stored ranks are up to date."""
     started, database, progress = perf_counter(), connection.database, connection.progress
     require_schema(database, options.mapping).create_indexes()  # a killed import leaves the data without them
+    finish_removals(connection)
     progress("Waiting for another ranking to end", 0, None)
     # Runs take turns, so the last to write has also exported last.
     with database.lock("rank"):
@@ -76,7 +78,7 @@ def rank(connection: Connection, options: RankOptions, last: Ranked | None = Non
         ranker = found.ranker()
         ranking = ranker.rank(start=last.ranking if last else None)
         writing, settings = perf_counter(), (ranker.damping, ranker.tolerance, ranking.error_bound)
-        with outlasting(found.snapshot, schema, RANKING_KEYS):
+        with storing_scores(schema, RANKING_KEYS):
             run = schema.write_ranks(found.nodes, {kind: ranking.scores(kind) for kind in KINDS}, progress)
             if schema.identity:
                 refresh_topics(schema, ranker, found.nodes, progress)
@@ -99,12 +101,12 @@ def _assignments(schema: Schema, options: RankOptions, progress: Progress) -> _A
         )
     reads_words = schema.identity and any(topic.title for topic in schema.state.topics.values())
     snapshot = current_snapshot(schema, ALL_DETAILS if reads_words else NO_DETAILS, progress)
-    data = snapshot.require_data()
+    data = snapshot.required().data
 
     def ranker() -> "Ranker[Any]":
         from folkgraph.methods.folkrank import FolkRank
 
-        return FolkRank(data, *astuple(options.solving), aliases=read_aliases(schema.database))
+        return FolkRank(snapshot.tables(read_aliases(schema.database)), *astuple(options.solving))
 
     return _Assignments(snapshot.nodes, len(data), snapshot.fingerprint, snapshot, ranker)
 

@@ -45,14 +45,8 @@ def ranker(
     snapshot, database = snapshot_of(connection, details, max_age), connection.database
     from folkgraph.methods.folkrank import FolkRank
 
-    return FolkRank(
-        snapshot.require_data(),
-        *astuple(solving),
-        model=model_place(database),
-        aliases=read_aliases(database),
-        cache=snapshot.files.cached,
-        progress=connection.progress,
-    )
+    tables = snapshot.required().tables(read_aliases(database))
+    return FolkRank(tables, *astuple(solving), model=model_place(database), progress=connection.progress)
 
 
 def cluster_ranker(connection: Connection, solving: SolverOptions, client: "Client") -> "Ranker[DistributedGraph]":
@@ -65,12 +59,10 @@ def cluster_ranker(connection: Connection, solving: SolverOptions, client: "Clie
 
 def propose_merges(connection: Connection, tag: Name | None, k: int, model: str | PathLike[str] | None) -> "Proposals":
     from folkgraph.methods.merges.proposals import similar_tags
-    from folkgraph.ranking.tables import Tables
 
     check_k(k)
     snapshot, database = snapshot_of(connection, ALL_DETAILS), connection.database
-    tables = Tables(snapshot.data, read_aliases(database), snapshot.files.cached)
-    return similar_tags(tables, tag, k, model_place(database).at(model))
+    return similar_tags(snapshot.tables(read_aliases(database)), tag, k, model_place(database).at(model))
 
 
 def model_place(database: Database) -> ModelPlace:

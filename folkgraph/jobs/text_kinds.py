@@ -61,4 +61,4 @@ def _ranker(
     snapshot = current_snapshot(schema, details, progress)
     if not len(snapshot.data):
         return None
-    return FolkRank(snapshot.data, damping=settings.damping, tolerance=settings.tolerance, cache=snapshot.files.cached)
+    return FolkRank(snapshot.tables(), damping=settings.damping, tolerance=settings.tolerance)

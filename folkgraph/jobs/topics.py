@@ -9,7 +9,7 @@ from folkgraph.errors import InputError
 from folkgraph.jobs.connection import Connection
 from folkgraph.jobs.rankers import SolverOptions, cluster_ranker, ranker
 from folkgraph.jobs.results import current_state
-from folkgraph.jobs.snapshots import current_snapshot
+from folkgraph.jobs.snapshots import current_snapshot, storing_scores
 from folkgraph.jobs.text_kinds import solve_saved
 from folkgraph.progress import Progress
 from folkgraph.settings import KINDS, VARIANT, check_k, check_topic_name
@@ -66,8 +66,9 @@ def save_topic(
         schema = require_schema(database)
         nodes = {} if schema.finds_by_name else current_snapshot(schema, NO_DETAILS, progress).nodes
         # The definition goes first, so that `rank` finishes an interrupted save and `--drop` can undo it.
-        schema.define_topic(topic, nodes)
-        schema.write_topic(topic, nodes, _leaders(topic, ranking), progress)
+        with storing_scores(schema, ("topics", topic.key)):
+            schema.define_topic(topic, nodes)
+            schema.write_topic(topic, nodes, _leaders(topic, ranking), progress)
     return ranking
 
 
@@ -81,10 +82,9 @@ def refresh_topics(schema: Schema, ranker: "Ranker[Any]", nodes: NodesByKind, pr
 def drop_topic(connection: Connection, name: str) -> None:
     database = connection.database
     current_state(connection).topic(name)  # before the lock, which would touch a database that is not ours
-    with database.lock("rank"):
-        state = current_state(connection)
-        schema_of(database, state).drop_topic(state.topic(name), connection.progress)
-        change_topics(database, lambda _, topics: {other: topic for other, topic in topics.items() if other != name})
+    with database.lock("rank"), storing_scores(schema := schema_of(database, current_state(connection)), ()):
+        schema.drop_topic(schema.state.topic(name), connection.progress)
+        change_topics(database, lambda _, topics: {key: topic for key, topic in topics.items() if key != name})
 
 
 def _check_ranking(ranking: "Ranking", request: TopicRequest) -> None:

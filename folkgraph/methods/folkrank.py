@@ -22,7 +22,6 @@ from folkgraph.ranking.queries import Query, QueryLike
 from folkgraph.ranking.ranker import Ranker
 from folkgraph.ranking.results import Moment, Ranking, Recommendation
 from folkgraph.ranking.solver.adjacency import Adjacency
-from folkgraph.ranking.solver.edges import Cache, no_cache
 from folkgraph.ranking.solver.kernels.lanes import LANES
 from folkgraph.ranking.tables import Tables
 from folkgraph.ranking.trends import Trends, state_before
@@ -47,7 +46,7 @@ class FolkRank(Ranker[Tables]):
 
     def __init__(
         self,
-        data: "Folksonomy | Readable | None" = None,
+        data: "Folksonomy | Readable | Tables | None" = None,
         damping: float = DAMPING,
         variant: Variant = VARIANT,
         tolerance: float = TOLERANCE,
@@ -55,7 +54,6 @@ class FolkRank(Ranker[Tables]):
         method: str = DEFAULT,
         model: "ModelLike | None" = None,
         aliases: Mapping[str, str] | None = None,
-        cache: Cache = no_cache,
         progress: Progress = silent,
     ) -> None:
         """`data` is a `Folksonomy`, or a file or frame to read. `method` and `model` are `recommend`'s defaults.
@@ -64,12 +62,16 @@ class FolkRank(Ranker[Tables]):
         """
         super().__init__(None, damping, variant, tolerance)
         check_method(method)
-        self.progress = progress
-        self.method, self._held = method, None if data is None else Tables(_with_assignments(data), aliases, cache)
-        self.model = (ModelPlace() if data is None else ModelPlace.of_data(self.data)).at(model)
+        self.method, self.progress, place = method, progress, ModelPlace()
+        if isinstance(data, Tables):
+            self._held = data
+        elif data is not None:
+            self._held = Tables(_with_assignments(data), aliases)
+            place = ModelPlace.of_data(self.data)
+        self.model = place.at(model)
 
     def __repr__(self) -> str:
-        held = "no data" if self._held is None else f"{len(self.data):,} assignments"
+        held = "no data" if self._held is None else f"{len(self.tables.changed):,} assignments"
         return f"<FolkRank: {held}, method={self.method!r}, variant={self.variant!r}, damping={self.damping}>"
 
     @property

@@ -68,7 +68,7 @@ class Pipeline(NamedTuple):
         return Asked(post, self.tables.text.match(post.description, post.resource))
 
     def _named(self, asked: Asked, answer: Answer) -> Recommendation:
-        tags = tuple(map(Scored, self.tables.data.tags.take(answer.tags), answer.scores.tolist()))
+        tags = tuple(map(Scored, self.tables.vocabulary.tags.take(answer.tags), answer.scores.tolist()))
         if self.min_score is not None:
             tags = tuple(tag for tag in tags if tag.score >= self.min_score)
         return Recommendation(tags, answer.error_bound, self.wanted.fast, asked.post.unknown, answer.is_global)

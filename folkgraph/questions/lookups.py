@@ -58,10 +58,10 @@ def edges(view: View, asked: Among) -> EdgeList:
             named[firsts[kind] + view.vocabulary.require(kind, name)] = kind, name
     found: list[Edge] = []
     for position, index in enumerate(indexes := sorted(named)):
-        starts, columns, weights, _ = view.ranker.tables.solver(view.solving.damping).adjacency
-        row = slice(starts[index], starts[index + 1])
-        among = np.isin(columns[row], indexes[:position])
-        for other, weight in sorted(zip(columns[row][among].tolist(), weights[row][among].tolist(), strict=True)):
+        solver, kind = view.ranker.tables.solver(view.solving.damping), named[index][0]
+        columns, weights = solver.neighbours(solver.layout.node(kind, index - firsts[kind]))
+        among = np.isin(columns, indexes[:position])
+        for other, weight in zip(columns[among].tolist(), weights[among].tolist(), strict=True):
             ends = named[other], named[index]
             found.append({"ends": [{"kind": kind, "name": name} for kind, name in ends], "weight": weight})
     return {"edges": found}
@@ -69,7 +69,7 @@ def edges(view: View, asked: Among) -> EdgeList:
 
 def posts(view: View, asked: PostsOf) -> PostPage:
     """Newest first. A name that is unknown has no posts."""
-    found = _matching(view, asked) if len(view.data) else np.empty(0, np.intp)
+    found = _matching(view, asked) if not view.is_empty else np.empty(0, np.intp)
     page = found[asked.offset :][: asked.k].tolist()
     answer: PostPage = {"posts": [_post(view, post) for post in page], "total": len(found)}
     if asked.user is None or asked.resource is None:

@@ -1,20 +1,20 @@
 """One state of the folksonomy in memory, with all that is derived from it."""
 
 import threading
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 
-import numpy as np
-
-from folkgraph.data import NO_TIME, Folksonomy
+from folkgraph.data import Folksonomy
+from folkgraph.data.changes import Changed
 from folkgraph.data.posts import Posts
 from folkgraph.data.scored import Scored
 from folkgraph.data.vocabulary import Vocabulary
 from folkgraph.errors import FolkGraphError, UnknownNameError
-from folkgraph.methods.catalogue import DEFAULT
+from folkgraph.methods.catalogue import DEFAULT, VARIANT_OF
 from folkgraph.methods.folkrank import FolkRank
 from folkgraph.methods.learned.places import ModelPlace
 from folkgraph.questions.answers import Suggestions
@@ -22,12 +22,14 @@ from folkgraph.questions.completion import Completion
 from folkgraph.questions.requests import Choice
 from folkgraph.questions.suggestions import recommend_many, suggestions_of
 from folkgraph.ranking.queries import Query
-from folkgraph.ranking.results import Recommendation
+from folkgraph.ranking.results import Ranking, Recommendation
 from folkgraph.ranking.solver.kernels.lanes import LANES
-from folkgraph.settings import DAMPING, TOLERANCE, VARIANT, Kind, Variant
+from folkgraph.ranking.tables import Tables
+from folkgraph.settings import DAMPING, KINDS, TOLERANCE, VARIANT, Kind, Variant
 from folkgraph.store.state import Sizes
 
 _NO_TAGS = Recommendation((), 0.0, is_global=True)
+_LATELY_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -42,31 +44,46 @@ class View:
     """It never changes, so any number of threads can read it while the next one is made. It may be empty."""
 
     def __init__(
-        self, data: Folksonomy, aliases: Mapping[str, str], solving: Solving, model: ModelPlace | None = None
+        self,
+        changed: Changed,
+        aliases: Mapping[str, str],
+        solving: Solving,
+        model: ModelPlace | None = None,
+        earlier: "View | None" = None,
     ) -> None:
-        self.data, self.aliases, self.solving, self.model = data, aliases, solving, model
-        self.vocabulary = Vocabulary.of(data, aliases)
-        self.counts = Sizes.of(data)
+        """If the `earlier` view has the same base, this one builds on its tables, at the cost of the changes alone."""
+        self.changed, self.aliases, self.solving, self.model = changed, aliases, solving, model
+        self.vocabulary = Vocabulary.of(changed, aliases)
+        users, tags, resources = (len(changed.names(kind)) for kind in KINDS)
+        self.counts = Sizes(users, tags, resources, changed.posts, len(changed))
         self._completions: dict[Kind, Completion] = {}
-        self.methods_used: set[str] = set()
-        if len(data):
+        self._asked_at: dict[str, float] = earlier._asked_at if earlier else {}  # by method
+        self._base: Tables | None = earlier._base if earlier and earlier.changed.base is changed.base else None
+        if len(changed):
+            self._base = self._base or Tables(changed.base.data, aliases)
+            same = not changed.size and self._base.vocabulary.aliases == aliases
+            tables = self._base if same else self._base.after(changed, aliases)
             settings = solving.damping, solving.variant, solving.tolerance
-            self._ranker = FolkRank(data, *settings, method=solving.method, aliases=aliases, model=model)
-            self.ranking = self._ranker.rank()
-            # Now, and not in the first request: this builds the adjacency and the local solver.
-            self._ranker.recommend(data.users[0], method=DEFAULT, fast=True)
+            self._ranker = FolkRank(tables, *settings, method=solving.method, model=model)
+
+    @property
+    def data(self) -> Folksonomy:
+        """After a change, the first to ask waits for a copy of it all. Suggestions and rankings do without."""
+        return self.changed.data
+
+    @property
+    def is_empty(self) -> bool:
+        return not len(self.changed)
 
     @property
     def ranker(self) -> FolkRank:
-        if not len(self.data):
+        if self.is_empty:
             raise UnknownNameError("There are no assignments yet. Add a post, or run `folkgraph load FILE`.")
         return self._ranker
 
     @cached_property
-    def time_span(self) -> tuple[int, int] | None:
-        """The earliest and the latest time of an assignment."""
-        times = np.empty(0) if self.data.times is None else self.data.times[self.data.times != NO_TIME]
-        return (int(times.min()), int(times.max())) if len(times) else None
+    def ranking(self) -> Ranking:
+        return self.ranker.rank()
 
     @cached_property
     def posts(self) -> Posts:
@@ -76,31 +93,32 @@ class View:
         self, choice: Choice, queries: Sequence[Query], abandoned: threading.Event | None = None
     ) -> list[Suggestions]:
         """Once `abandoned` is set, no more queries are begun, and the list ends early."""
-        if not len(self.data):
+        if self.is_empty:
             return [suggestions_of(query, _NO_TAGS) for query in queries]
         wanted = takewhile(lambda _: not (abandoned and abandoned.is_set()), queries)
-        self.methods_used.add(choice.method or self.solving.method)
+        self._asked_at[choice.method or self.solving.method] = time.monotonic()
         return list(recommend_many(self._ranker, choice, wanted if len(queries) > LANES else queries))
 
-    def prepare(self, earlier: "View | None") -> None:
-        """Build now what requests like those to the `earlier` view would have to wait for.
-
-        The text index is the costly part, so a change rebuilds it only once some request has read one.
-        """
-        if not len(self.data):
+    def prepare(self) -> None:
+        """Build now what requests would have to wait for. After a change, only methods that count or learn need it."""
+        if self.is_empty:
             return
-        read_text = bool(earlier and len(earlier.data) and earlier.ranker.tables.text_was_read)
-        with_text = read_text if earlier else self.data.titles is not None or self.data.texts is not None
-        self.methods_used |= {self.solving.method, *(earlier.methods_used.copy() if earlier else ())}
-        for method in self.methods_used.copy():
+        lately = (method for method, at in self._asked_at.copy().items() if time.monotonic() - at < _LATELY_SECONDS)
+        methods, base = {self.solving.method, *lately} - VARIANT_OF.keys(), self.changed.base
+        if not self.changed.size:
+            methods.add(DEFAULT)
+            for kind in KINDS:
+                base.uses(kind)
+            _ = self.ranking, base.time_span, self._ranker.tables.solver(self.solving.damping).layout.degrees_by_id
+        with_text = base.data.titles is not None or base.data.texts is not None
+        for method in methods:
             with suppress(FolkGraphError):  # that request will report it
-                title = self.data.tags[0] if with_text else None
-                self._ranker.recommend(self.data.users[0], title=title, method=method, fast=method == DEFAULT)
-        self._ranker.tables.text_was_read = read_text
+                user, title = self.vocabulary.users[0], self.vocabulary.tags[0] if with_text else None
+                self._ranker.recommend(user, title=title, method=method, fast=method == DEFAULT)
 
     def complete(self, kind: Kind, text: str, k: int) -> list[Scored]:
         """Ordered by global rank, which is also the score."""
-        if not len(self.data):
+        if self.is_empty:
             return []
         if kind not in self._completions:
             self._completions[kind] = Completion(self.data, kind, self.ranking.scores(kind))

@@ -43,14 +43,15 @@ class Explainer:
     def __init__(
         self, tables: Tables, damping: float, tolerance: float, parts: Mapping[str, Preference], match: Match | None
     ) -> None:
-        system, adjacency = tables.system(damping), tables.solver(damping).adjacency
-        self._tables, self._system, self._adjacency, self._parts, self._match = tables, system, adjacency, parts, match
+        system = tables.system(damping)
+        self._tables, self._system, self._parts, self._match = tables, system, parts, match
         solutions = {name: solve(system, part, tolerance=tolerance / len(parts)) for name, part in parts.items()}
         self._shares = {name: solution.weights for name, solution in solutions.items()}
         self.error_bound = sum(solution.error_bound for solution in solutions.values())
         weights: Floats = np.sum(list(self._shares.values()), axis=0)
-        self._passed_on = np.empty(len(weights))  # along an edge of weight 1, in the adjacency's numbering
-        self._passed_on[adjacency.index_of] = system.damping * weights / system.layout.degrees
+        by_node = system.damping * weights / system.layout.degrees
+        # Along an edge of weight 1, in the adjacency's numbering.
+        self._passed_on = np.concatenate([system.layout.by_id(kind, by_node) for kind in KINDS])
 
     def explain(self, kind: Kind, ids: list[int], neighbours: int) -> list[Explanation]:
         reasons: Sequence[TextReason | None] = [None] * len(ids)
@@ -62,7 +63,7 @@ class Explainer:
         node = self._system.layout.node(kind, id_)
         shares = {name: float(weights[node]) for name, weights in self._shares.items()}
         score = sum(shares.values())
-        columns, weights = self._adjacency.row(node)
+        columns, weights = self._tables.solver(self._system.damping).neighbours(node)
         given = weights * self._passed_on[columns]
         listed = tuple(self._contribution(int(columns[entry]), float(given[entry])) for entry in best(given, count))
         preference = (1 - self._system.damping) * sum(
@@ -70,11 +71,11 @@ class Explainer:
         )
         # The remainder also holds the solver's residual, which is within the tolerance.
         others = score - preference - sum(neighbour.score for neighbour in listed)
-        return Explanation(self._tables.data.names(kind)[id_], score, shares, listed, others, preference, reason)
+        return Explanation(self._tables.vocabulary.names(kind)[id_], score, shares, listed, others, preference, reason)
 
     def _contribution(self, index: int, score: float) -> Contribution:
         for kind in KINDS:
-            if index < len(self._tables.data.names(kind)):
+            if index < len(self._tables.vocabulary.names(kind)):
                 break
-            index -= len(self._tables.data.names(kind))
-        return Contribution(kind, self._tables.data.names(kind)[index], score)
+            index -= len(self._tables.vocabulary.names(kind))
+        return Contribution(kind, self._tables.vocabulary.names(kind)[index], score)

@@ -4,9 +4,11 @@ from collections.abc import Callable, Hashable, Mapping
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from folkgraph.data import Folksonomy
+from folkgraph.data.changes import Changed
 from folkgraph.data.counts import Counts
 from folkgraph.data.names import Arrays
 from folkgraph.data.vocabulary import Vocabulary
+from folkgraph.ranking.solver.changes import ChangedGraph
 from folkgraph.ranking.solver.edges import Cache, Edges, no_cache
 from folkgraph.ranking.solver.solver import Solver
 from folkgraph.ranking.solver.system import System
@@ -38,11 +40,31 @@ class Tables:
     """Threads that race for a missing table each make an equal one, so there is no lock for a fork to inherit."""
 
     def __init__(self, data: Folksonomy, aliases: Mapping[str, str] | None = None, cache: Cache = no_cache) -> None:
-        self.data, self.cache, self.counts = data, cache, Counts(data)
-        self.vocabulary = Vocabulary.of(data, aliases)
-        self.edges = Edges.from_arrays(cache("graph", lambda: Edges.of(data).arrays()))
+        self._begin(Changed.of(data), aliases, cache, None)
+        _ = self.edges
+
+    def _begin(self, changed: Changed, aliases: Mapping[str, str] | None, cache: Cache, base: "Tables | None") -> None:
+        self.changed, self.cache, self._base = changed, cache, base
+        self.vocabulary = Vocabulary.of(changed, aliases)
         self._kept: dict[Hashable, Any] = {}
-        self.text_was_read = False
+
+    def after(self, changed: Changed, aliases: Mapping[str, str] | None, cache: Cache = no_cache) -> "Tables":
+        """Those of a later state, whose base is this data. Its solver and its text index build on the ones here."""
+        later = Tables.__new__(Tables)
+        later._begin(changed, aliases, cache, self)
+        return later
+
+    @property
+    def data(self) -> Folksonomy:
+        return self.changed.data
+
+    @property
+    def counts(self) -> Counts:
+        return self.kept(Counts, lambda: Counts(self.data))
+
+    @property
+    def edges(self) -> Edges:
+        return self.kept(Edges, lambda: Edges.from_arrays(self.cache("graph", lambda: Edges.of(self.data).arrays())))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Tables, (self.data, self.vocabulary.aliases)
@@ -55,7 +77,13 @@ class Tables:
         return table
 
     def solver(self, damping: float, tolerance: float = TOLERANCE) -> Solver:
-        return self.kept((Solver, damping, tolerance), lambda: Solver(self.edges, damping, tolerance, self.cache))
+        def made() -> Solver:
+            if self._base is None:
+                return Solver(self.edges, damping, tolerance, self.cache)
+            base = self._base.solver(damping, tolerance)
+            return base.after(ChangedGraph.of(base.layout, self.changed)) if len(self.changed.difference[1]) else base
+
+        return self.kept((Solver, damping, tolerance), made)
 
     def system(self, damping: float) -> System:
         return self.solver(damping).system
@@ -65,7 +93,6 @@ class Tables:
         def made() -> TextIndex:
             return TextIndex.from_arrays(self.text_arrays("index", lambda: TextIndex.of(self.counts).arrays()))
 
-        self.text_was_read = True
         return self.kept(TextIndex, made)
 
     def text_arrays(self, name: str, compute: Callable[[], Arrays]) -> Arrays:

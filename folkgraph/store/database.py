@@ -4,11 +4,11 @@ import math
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 import neo4j
 from neo4j.exceptions import DriverError, Neo4jError
@@ -28,10 +28,15 @@ _THREADS = 2
 _FROM_PYTHON = Wording()
 
 
+class _Wrapping(NamedTuple):
+    around: Callable[[Transaction], AbstractContextManager[None]]  # the work of each write, inside its transaction
+    altered: Callable[[int], None]  # told the commits that no transaction of ours can share
+
+
 @dataclass
 class _Job:
     started: dict["Database", int | None] = field(default_factory=dict)  # when each one's server had started
-    commits: dict["Database", list[bool]] = field(default_factory=dict)  # an entry for each, while they are counted
+    wrappings: dict["Database", _Wrapping] = field(default_factory=dict)
 
 
 _job: ContextVar[_Job | None] = ContextVar("job", default=None)
@@ -112,6 +117,7 @@ class Database:
     def __init__(self, source: neo4j.Driver | Link, name: str | None = None) -> None:
         self._link = source if isinstance(source, Link) else Link(source, name, _FROM_PYTHON)
         self._holds: set[Hold] = set()
+        self.before_closing: dict[str, Callable[[], object]] = {}  # work to finish, by what it is
 
     @classmethod
     def open(
@@ -140,7 +146,11 @@ class Database:
         return partial(self.open, *link.login, link.name, link.wording) if link.login else None
 
     def close(self) -> None:
-        self._link.close()
+        try:
+            for purpose in sorted(self.before_closing):
+                self.before_closing.pop(purpose)()
+        finally:
+            self._link.close()
 
     def read(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
         return self.transact(lambda transaction: list(transaction.run(query, parameters)), write=False)
@@ -154,9 +164,9 @@ class Database:
 
     def alter(self, command: str) -> None:
         """Create or drop an index, which no other write can share a transaction with."""
-        done = self._transact(lambda transaction: transaction.run(command).consume(), write=True)
-        if done.counters.indexes_added and (job := _job.get()) and self in job.commits:
-            job.commits[self].append(True)
+        done = self.transact_alone(lambda transaction: transaction.run(command).consume(), write=True).counters
+        if (done.indexes_added or done.indexes_removed) and (wrapping := self._wrapping()):
+            wrapping.altered(1)
 
     def transact(self, work: Callable[[Transaction], Value], *, write: bool) -> Value:
         """Run `work` in one transaction, again if it lost its connection or a race. An error rolls everything back.
@@ -164,35 +174,34 @@ class Database:
         A write commits only while every lock that was taken here is still held, and is never sent again once its
         commit is in doubt.
         """
-        if not (write and (job := _job.get()) and self in job.commits):
-            return self._transact(work, write=write)
+        if not (write and (wrapping := self._wrapping())):
+            return self.transact_alone(work, write=write)
 
-        def marked(transaction: Transaction) -> Value:
-            transaction.run(statement("connection/create_mark")).consume()
-            return work(transaction)
+        def wrapped(transaction: Transaction) -> Value:
+            with wrapping.around(transaction):
+                return work(transaction)
 
-        value = self._transact(marked, write=True)
-        job.commits[self].append(True)
-        return value
+        return self.transact_alone(wrapped, write=True)
 
     @contextmanager
-    def counting_commits(self, keys: Iterable[str]) -> Iterator[list[bool]]:
-        """Gives a list that gets an entry for each commit of the running job. It may miss some, but invents none.
-
-        Neo4j counts no transaction that changes nothing, so each one leaves a mark until the block ends. It does count
-        the first use of a property key, so those of the `keys` that are new are made here, one by one.
-        """
-        job, commits = _job.get() or _Job(), []
-        for key in set(keys) - self.property_keys():
-            self.write(statement("connection/create_key"), key=key)
-            commits.append(True)
-        job.commits[self] = commits
+    def wrapping(
+        self, around: Callable[[Transaction], AbstractContextManager[None]], altered: Callable[[int], None]
+    ) -> Iterator[None]:
+        """For every write of the running job, on any of its threads. It is how the journal hears of them."""
+        job = _job.get() or _Job()
+        earlier, job.wrappings = job.wrappings, {**job.wrappings, self: _Wrapping(around, altered)}
         try:
-            yield commits
+            yield
         finally:
-            del job.commits[self]
-        if self.write(statement("connection/delete_marks"))[0]["marks"]:
-            commits.append(True)
+            job.wrappings = earlier
+
+    def _wrapping(self) -> _Wrapping | None:
+        return job.wrappings.get(self) if (job := _job.get()) else None
+
+    def create_tokens(self, keys: Sequence[str], labels: Sequence[str] = ()) -> None:
+        """The first use of a property key or a label is a commit of its own. This makes it happen now."""
+        query = statement("connection/create_tokens")
+        self.transact_alone(lambda transaction: transaction.run(query, keys=keys, labels=labels).consume(), write=True)
 
     def property_keys(self) -> set[str]:
         """All that any node has ever had."""
@@ -202,7 +211,9 @@ class Database:
         """Which database this is."""
         return str(self.read(statement("connection/identify"))[0]["id"])
 
-    def _transact(self, work: Callable[[Transaction], Value], *, write: bool) -> Value:
+    def transact_alone(self, work: Callable[[Transaction], Value], *, write: bool) -> Value:
+        """`transact`, with nothing wrapped around the work."""
+
         def while_held(transaction: Transaction) -> Value:
             value = work(transaction)
             for hold in self._holds.copy():  # with our nodes locked, so that a new holder's writes land after ours
@@ -226,7 +237,12 @@ class Database:
 
     def position(self) -> Position:
         """Where the writer stands. Later reads see at least that state."""
-        return self._link.retrying(self._link.check_in)
+        return self._link.retrying(self._link.check_in)[0]
+
+    def check_in(self, read: Callable[[Transaction], Value]) -> tuple[Position, Value]:
+        """A read on the writer, and where that stands right after it."""
+        position, value = self._link.retrying(partial(self._link.check_in, read))
+        return position, cast(Value, value)
 
     def bookmark(self) -> str:
         """A value that stays the same until something commits."""

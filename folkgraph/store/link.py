@@ -18,6 +18,7 @@ from folkgraph.store.statements import statement
 
 Value = TypeVar("Value")
 Login = tuple[str, Any]  # a URI and its auth
+Read = Callable[[neo4j.ManagedTransaction], Any]
 
 RETRY_SECONDS = 60
 _TRIES_WHILE_DOWN = 9  # about four seconds
@@ -101,18 +102,18 @@ class Link:
             self.check_in()
         return self._session(bookmark_manager=self._bookmarks, notifications_min_severity="OFF")
 
-    def check_in(self) -> Position:
-        """Ask the writer where it stands. Its bookmark covers all our earlier ones, and so replaces them."""
+    def check_in(self, read: Read = lambda transaction: None) -> tuple[Position, Any]:
+        """Ask the writer where it stands after a `read`. Its bookmark covers our earlier ones, and so replaces them."""
         earlier = self._bookmarks.get_bookmarks()
         if self._tells_start:
             try:
-                return self._ask("connection/read_start_time", earlier)
+                return self._ask("connection/read_start_time", earlier, read)
             except exceptions.Neo4jError as error:
                 if failures.worth_retrying(error) or isinstance(error, exceptions.AuthError):
                     raise
                 # A hosted server may not allow it.
                 self._tells_start = not any(part in (error.code or "") for part in ("Forbidden", "Procedure"))
-        return self._ask("connection/ping", earlier)
+        return self._ask("connection/ping", earlier, read)
 
     def retrying(self, attempt: Callable[[], Value], seconds: float = RETRY_SECONDS) -> Value:
         """Call `attempt` again after a passing failure, for that long from the first one."""
@@ -151,21 +152,21 @@ class Link:
                 old, self._driver, self.login = self._driver, open_driver(*login, self.wording), login
                 old.close()
 
-    def _ask(self, name: str, earlier: Any) -> Position:
-        def work(transaction: neo4j.ManagedTransaction) -> int | None:
+    def _ask(self, name: str, earlier: Any, read: Read) -> tuple[Position, Any]:
+        def work(transaction: neo4j.ManagedTransaction) -> tuple[int | None, Any]:
             result = transaction.run(statement(name))
             rows = result.data()
             failures.require_version(result.consume().server.agent, self.wording)
-            return rows[0].get("started") if rows else None
+            return rows[0].get("started") if rows else None, read(transaction)
 
-        # With no filter on notifications, which an old server would refuse before it has told its version.
-        with self._session() as session:
-            started = session.execute_write(work)
+        # At first with no filter on notifications, which an old server would refuse before it has told its version.
+        with self._session(notifications_min_severity="OFF" if self.position else None) as session:
+            started, value = session.execute_write(work)
             values = session.last_bookmarks().raw_values
         self._bookmarks.update_bookmarks(earlier, values)
         self.position = position = Position(started, " ".join(sorted(values)))
         self._heard_at = time.monotonic()
-        return position
+        return position, value
 
     def _session(self, **config: Any) -> neo4j.Session:
         # The driver's own retries are off: they log to standard error, wait a second and know too few errors.

@@ -7,6 +7,7 @@ from folkgraph.data.scored import Scored
 from folkgraph.errors import DatabaseError, InputError
 from folkgraph.progress import Progress, silent
 from folkgraph.settings import Kind
+from folkgraph.store import journal
 from folkgraph.store.database import Database
 from folkgraph.store.exports import Details, Export, Nodes, NodesByKind
 from folkgraph.store.mapped.claims import claimed_keys, release_all
@@ -33,7 +34,6 @@ from folkgraph.store.state import (
     stored_state,
     write_state,
 )
-from folkgraph.store.statements import statement
 
 _NATIVE_KEYS = ("name", "title", "text", "rank", "key")
 
@@ -187,5 +187,5 @@ def clear(database: Database, progress: Progress) -> tuple[Removed, bool]:
         if not native:
             delete_state(database)
     if state:
-        database.write(statement("connection/delete_marks"))
+        journal.delete_entries(database)
     return clear_store(database, progress)

@@ -9,6 +9,7 @@ from uuid import uuid4
 from folkgraph.data import Folksonomy
 from folkgraph.errors import DatabaseError, InputError
 from folkgraph.settings import Kind, Variant, check_topic_name
+from folkgraph.store import journal
 from folkgraph.store.database import Database, Transaction
 from folkgraph.store.statements import native_indexes, statement
 
@@ -16,6 +17,8 @@ FORMAT_VERSION = 1
 _LABELS_OF_RECORDS = ("FolkGraph", "FolkGraphLock")
 # The keys that a ranking gives the node.
 RANKING_KEYS = ("run", "fingerprint", "damping", "tolerance", "errorBound", "rankedAt")
+# Made with the indexes, since their first use in an edit would be a commit that the journal does not hold.
+_KEYS_OF_EDITS = ("title", "text", "user", "tag", "resource", "lastRemoval", "topics")
 
 
 class CaseError(InputError):
@@ -171,9 +174,12 @@ def create_indexes(database: Database, *, records_only: bool = False) -> None:
     `records_only` leaves alone the labels that an application may have too, such as User.
     """
     present = database.read(statement("indexes/read_working"))[0]["names"]
-    for index in native_indexes():
-        if index.name not in present and (index.label in _LABELS_OF_RECORDS or not records_only):
-            database.alter(index.command)
+    wanted = [index for index in native_indexes() if index.label in _LABELS_OF_RECORDS or not records_only]
+    missing = [index for index in wanted if index.name not in present]
+    for index in missing:
+        database.alter(index.command)
+    if missing and not records_only:
+        database.create_tokens([*journal.KEYS, *_KEYS_OF_EDITS], ["FolkGraphGone"])
 
 
 def delete_state(database: Database) -> None:

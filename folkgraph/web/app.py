@@ -12,7 +12,7 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 from folkgraph import __version__
-from folkgraph.jobs.live import Live
+from folkgraph.jobs.live.follower import Live
 from folkgraph.web.guard import Guard, Tokens
 from folkgraph.web.problems import answer_problems
 from folkgraph.web.requests import QuestionRoute

@@ -14,7 +14,8 @@ from pydantic_core import to_json
 
 from folkgraph import Folksonomy
 from folkgraph.data.scored import best
-from folkgraph.jobs.live import Live, Stored
+from folkgraph.jobs.live.follower import Live
+from folkgraph.jobs.live.sources import FileSource
 from folkgraph.questions.view import Solving
 from folkgraph.web import server
 from folkgraph.web.app import create_app
@@ -71,19 +72,6 @@ def peer_app(data: Folksonomy) -> FastAPI:
     return app
 
 
-@dataclass(frozen=True)
-class Unchanging:
-    """In place of Neo4j, which no read touches."""
-
-    data: Folksonomy
-
-    def moment(self) -> str:
-        return "always"
-
-    def read(self) -> Stored:
-        return Stored(self.data, {}, stale=False, writable=False)
-
-
 def main(which: str, name: str) -> None:
     data = inputs.load(name)
     with server.bound("127.0.0.1", 0) as listener:
@@ -94,7 +82,7 @@ def main(which: str, name: str) -> None:
         if which == "peer":
             server.run(peer_app(data), listener, announce)
             return
-        with Live(Unchanging(data), Solving()) as live:
+        with Live(FileSource(data), Solving()) as live:
             server.run(create_app(live, Tokens.from_environment()), listener, announce)
 
 

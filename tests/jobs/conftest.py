@@ -1,1 +1,1 @@
-from tests.store.stores import cypher, driver, graph, store  # noqa: F401
+from tests.store.stores import cypher, driver, exports, graph, store  # noqa: F401

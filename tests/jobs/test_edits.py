@@ -320,9 +320,14 @@ def test_two_replacements_at_once_leave_one_of_them(graph):
 def test_the_statements_of_a_small_edit_scan_nothing(graph, driver):
     graph.load(folksonomy(lopsided()))
     driver.execute_query("CALL db.prepareForReplanning()")
-    names = "select_user select_tag select_resource select_post select_merged find_posts find_aliases read_post "
+    names = "select_user select_tag select_resource select_post select_merged find_aliases read_posts lock_posts "
+    names += "read_changed_posts merge_posts write_descriptions "
     names += "lock_nodes delete_assignments delete_empty_posts delete_orphans move_assignments read_assignments_of"
-    for name, query in [*((name, statement(path_of(name))) for name in names.split()), ("add_post", ADD_POST)]:
+    queries = {name: statement(path_of(name)) for name in names.split()}
+    queries |= {
+        path.stem: path.read_text() for path in [*CYPHER.glob("applications/*"), *CYPHER.glob("store/journal/*entry*")]
+    }
+    for name, query in queries.items():
         used = operators(driver.execute_query(f"EXPLAIN {query}").summary.plan)
         assert (name, [operator for operator in used if "Scan" in operator]) == (name, [])
 

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 import folkgraph
-from folkgraph.jobs import array_files
+from folkgraph.jobs.snapshots import array_files
 from folkgraph.store.native import schema
 from tests.folksonomies import folksonomy
 

@@ -48,9 +48,9 @@ def test_everything_that_is_open_carries_on_after_a_restore(managed, tmp_path, m
         if label == "Writing users" and not restores:
             restores.append(backups.restore(managed, dump))
             # Before the load goes on, and with no failed connection to warn those that are checked first.
-            for graph, source, moment in zip(graphs, sources, moments, strict=True):
-                assert graph.status().assignments == len(source.read().data) == backed_up
-                assert source.moment() != moment
+            for graph, source, stored in zip(graphs, sources, before, strict=True):
+                assert graph.status().assignments == len(source.read().changed) == backed_up
+                assert source.following(stored, thorough=True)[1].behind
             assert [next(watch).assignments for watch in watches] == [backed_up] * len(graphs)
 
     with ExitStack() as stack:
@@ -67,7 +67,7 @@ def test_everything_that_is_open_carries_on_after_a_restore(managed, tmp_path, m
         ]
         assert {next(watch).assignments for watch in watches} == {backed_up + 30}
         sources = [GraphSource(graph) for graph in graphs]
-        moments = [source.moment() for source in sources]
+        before = [source.read() for source in sources]
         with folkgraph.connect(progress=restore_in_the_load) as loader:
             assert loader.load(more).assignments_added == len(more)
         assert restores and graphs[0].status().assignments == backed_up + len(more)

@@ -6,8 +6,6 @@ import pytest
 import folkgraph
 from folkgraph.data import write
 from folkgraph.settings import home
-from folkgraph.store.mapped.schema import MappedSchema
-from folkgraph.store.native.schema import NativeSchema
 from tests.cli.running import run
 from tests.folksonomies import folksonomy, lopsided
 from tests.jobs.applications import MAPPING, QUERY, add_bookmarks
@@ -85,15 +83,6 @@ def test_an_export_that_a_removal_overtakes_is_not_saved(ranker_and_exported):
     assert list(home().glob("snapshots/*")) == []
 
 
-@pytest.fixture
-def exports(monkeypatch):
-    """A list with an entry for each export."""
-    made = []
-    for schema in (NativeSchema, MappedSchema):
-        monkeypatch.setattr(schema, "export", lambda *given, usual=schema.export: made.append(1) or usual(*given))
-    return made
-
-
 def test_a_load_and_the_commands_after_it_export_once(graph, exports, tmp_path, cypher):
     write(DATA, file := tmp_path / "tags.csv")
     run("load", file)
@@ -104,7 +93,6 @@ def test_a_load_and_the_commands_after_it_export_once(graph, exports, tmp_path, 
     graph.precompute()
     assert graph.ranker().data == DATA
     assert len(exports) == 1
-    assert not cypher("MATCH (mark:FolkGraphLock) RETURN mark")
 
 
 def test_refreshing_topics_and_a_mapped_graph_keeps_the_snapshot(graph, exports, cypher):
@@ -116,6 +104,7 @@ def test_refreshing_topics_and_a_mapped_graph_keeps_the_snapshot(graph, exports,
     graph.rank(damping=0.5)
     graph.ranker()
     assert not exports
+    assert not cypher("MATCH (entry:FolkGraphChange) RETURN entry")
 
 
 def test_a_query_that_reads_the_ranks_is_exported_after_each_ranking(graph, cypher):

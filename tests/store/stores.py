@@ -7,11 +7,14 @@ import pytest
 import folkgraph
 from folkgraph.progress import silent
 from folkgraph.store.database import Database
+from folkgraph.store.mapped.schema import MappedSchema
 from folkgraph.store.native import load as loading
+from folkgraph.store.native.schema import NativeSchema
 from folkgraph.store.schemas import prepare
 from folkgraph.store.statements import CYPHER
 from tests.folksonomies import folksonomy, lopsided
 
+ADD_POST, REMOVE_POST = ((CYPHER / "applications" / f"{verb}_post.cypher").read_text() for verb in ("add", "remove"))
 AWKWARD = [
     "007",
     "null",
@@ -54,6 +57,15 @@ def driver(database):
 def cypher(driver):
     """Runs a statement as an application beside us would, and returns its rows as tuples."""
     return lambda query, **parameters: [tuple(row) for row in driver.execute_query(query, parameters).records]
+
+
+@pytest.fixture
+def exports(monkeypatch):
+    """A list with an entry for each export."""
+    made = []
+    for schema in (NativeSchema, MappedSchema):
+        monkeypatch.setattr(schema, "export", lambda *given, usual=schema.export: made.append(1) or usual(*given))
+    return made
 
 
 def load(store, data, progress=silent):

@@ -5,7 +5,6 @@ import pytest
 
 from folkgraph.progress import silent
 from folkgraph.settings import KINDS
-from folkgraph.store.database import one_job
 from folkgraph.store.exports import NO_DETAILS
 from folkgraph.store.schemas import clear, given_mapping, require_schema
 from folkgraph.store.state import Precomputed, SavedTopic
@@ -47,17 +46,3 @@ def test_a_schema_exports_and_stores_scores(store, cypher, mapped):
 
     clear(store, silent)
     assert everything(cypher) == before
-
-
-def test_commits_are_counted_as_the_server_counts_them(store, cypher):
-    load(store, folksonomy(ROWS))
-    key = f"key{np.random.default_rng().integers(2**62)}"  # a server never forgets one
-    for others in (0, 1):
-        before = store.position()
-        with one_job(), store.counting_commits([key]) as commits:
-            for _ in range(70):  # all but the first change nothing, and the number outgrows one byte
-                store.write(f"MATCH (tag:Tag) SET tag.{key} = 1")
-            cypher("MATCH (user:User) WHERE $others = 1 SET user.rank = 1", others=others)
-        assert store.position().commits_since(before) == len(commits) + others
-    assert store.position().commits_since(before._replace(started=0)) is None
-    assert store.position().commits_since(before._replace(bookmark="FB:unknown")) is None

@@ -7,10 +7,15 @@ from contextlib import contextmanager
 import httpx
 
 from folkgraph import Folksonomy
+from folkgraph.data import normalise
+from folkgraph.data.changes import Changed, NewPost
+from folkgraph.data.posts import to_microseconds
 from folkgraph.errors import DatabaseError
-from folkgraph.jobs.live import Live, Stored
-from folkgraph.jobs.patches import patched
+from folkgraph.jobs.live.follower import Live
+from folkgraph.jobs.live.sources import Stored
 from folkgraph.questions.view import Solving
+from folkgraph.store.native.post_edits import EditedPost
+from folkgraph.store.native.replica import Step
 from folkgraph.web import server
 from folkgraph.web.app import create_app
 from folkgraph.web.guard import Tokens
@@ -40,21 +45,38 @@ class MemorySource:
     """For tests of what lies above the database. Those of writes themselves use Neo4j."""
 
     def __init__(self, data, *, writable=True, model=None):
-        self.data, self.commits, self.down, self.writable = data, 0, False, writable
-        self.model = model
+        self.changed, self.down, self.writable, self.model = Changed.of(data), False, writable, model
+        self.commits = 0
 
-    def moment(self):
-        return None if self.down else str(self.commits)
+    @property
+    def data(self):
+        return self.changed.data
 
     def read(self):
         self._reach()
-        return Stored(self.data, {}, stale=False, writable=self.writable, model=self.model)
+        return Stored(self.changed, {}, stale=False, writable=self.writable, model=self.model)
 
-    def commit(self, patch):
+    def following(self, stored, *, thorough):
+        return self.read(), Step(proven=True)
+
+    def with_posts(self, stored, posts):
+        return self.read()
+
+    def commit(self, edits):
         self._reach()
-        before, self.data = len(self.data), patched(self.data, [patch], {})
         self.commits += 1
-        return max(0, len(self.data) - before), max(0, before - len(self.data))
+        return [self._edit(edit) for edit in edits]
+
+    def _edit(self, edit):
+        data, given = self.changed.data, {normalise(tag, "tag") for tag in edit.tags}
+        rows = data.to_arrow().to_pylist()
+        own = [row for row in rows if (row["user"], row["resource"]) == (edit.user, edit.resource)]
+        before = {row["tag"]: to_microseconds(row["time"]) for row in own}
+        tags = {"add": before.keys() | given, "replace": given, "remove": before.keys() - given}[edit.action]
+        post = NewPost(edit.user, edit.resource, {tag: before.get(tag, edit.microseconds) for tag in tags})
+        captions = {edit.resource: (edit.title, edit.text)} if edit.title or edit.text else {}
+        self.changed = Changed.of(self.changed.with_posts([post], captions).data)
+        return EditedPost(added=len(tags - before.keys()), removed=len(before.keys() - tags))
 
     def _reach(self):
         if self.down:

@@ -1,28 +1,23 @@
 """Writes, refreshes and outages, on a real Neo4j."""
 
 import os
-import random
 import re
 import signal
 import subprocess
 import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
-from types import SimpleNamespace
 
 import folkgraph
+from folkgraph.data import limits
 from folkgraph.graph import GraphSource
-from folkgraph.jobs.live import Live
-from folkgraph.jobs.patches import Patch, patched
 from folkgraph.localdb import ManagedServer
-from folkgraph.questions.view import Solving
 from folkgraph.web import server
 from scripts import make_http_examples
 from tests.cli.running import run
 from tests.store.stores import add_post, stored_triples
-from tests.web.serving import NOTHING, MemorySource, client_for, eventually, get, names, sample, serving
+from tests.web.serving import client_for, eventually, get, names, sample, serving
 
 POST = {"user": "Ann", "resource": "song"}
 
@@ -113,61 +108,37 @@ def test_other_writers_are_followed_while_no_read_fails(graph, cypher):
         eventually(lambda: not get(client, "status")["stale"])
 
 
-def test_an_older_export_never_undoes_a_write(graph):
-    graph.load(sample())
-    exported, go_on = threading.Semaphore(0), threading.Semaphore(1)
+def test_writes_that_wait_share_a_transaction_and_a_bad_one_fails_alone(graph, cypher, monkeypatch):
+    monkeypatch.setattr(limits, "TAGS_IN_POST", 2)
+    graph.add("Ann", "song", ["a", "b"])
+    groups, first_is_in, go_on = [], threading.Event(), threading.Event()
 
-    class Slow(GraphSource):
-        def read(self):
-            stored = super().read()
-            exported.release()
-            go_on.acquire(timeout=60)
-            return stored
+    class Held(GraphSource):
+        def commit(self, edits):
+            groups.append(len(edits))
+            first_is_in.set()
+            go_on.wait(60)
+            return super().commit(edits)
 
-    with Live(Slow(graph), Solving()) as live:
-        exported.acquire()
-        graph.add("outsider", "elsewhere", ["theirs"])
-        assert exported.acquire(timeout=60)
-        live.write(Patch("ann", "debut", ("ours",), replace=True)).visible.result(60)
-        go_on.release()
-        eventually(lambda: live.state.view.data.find("tag", "theirs") is not None)
-        data = live.state.view.data  # the next export is held up, so this is the older one
-        go_on.release(100)
-    assert data.find("tag", "ours") is not None
-    assert data.find("tag", "<img src=x onerror=alert(1)>") is None
+    def send(verb, user, tags):
+        answer = client.request(verb, "/api/posts", json={"user": user, "resource": "song", "tags": tags})
+        return answer.status_code, get(client, "posts", user=user, resource="song")["tags"]
 
+    def together(*requests):
+        groups.clear(), first_is_in.clear(), go_on.clear()
+        sent = [pool.submit(send, "PUT", "first", ["x"])]
+        assert first_is_in.wait(60)
+        sent += [pool.submit(send, *request) for request in requests]
+        eventually(lambda: f'folkgraph_waiting_requests{{queue="writes"}} {len(requests)}' in client.get("/metrics").text)
+        go_on.set()
+        return [each.result() for each in sent[1:]]
 
-def test_waiting_for_a_restart_earns_no_long_rest(monkeypatch):
-    clock, source = SimpleNamespace(time=time.time, monotonic=lambda: waited), MemorySource(sample())
-    waited, read = 0, source.read
-    monkeypatch.setattr("folkgraph.jobs.live.time", clock)
-
-    def read_after_an_hour():
-        nonlocal waited
-        waited, source.read = 3600, read
-        return read()
-
-    with Live(source, Solving()) as live:
-        source.read = read_after_an_hour
-        for tag in ("first", "second"):
-            source.commit(Patch("ann", "song", (tag,)))
-            eventually(lambda tag=tag: live.state.view.data.find("tag", tag) is not None)
-
-
-def test_patches_give_what_an_export_gives(graph):
-    draw, source, data = random.Random(0), GraphSource(graph), NOTHING
-    for size in (1, 4, 10, 15):
-        patches = []
-        for day in range(1, size + 1):
-            tags = tuple(draw.sample(["a", "A ", "b", "c  d", "é"], draw.randint(1, 3)))
-            title, at = draw.choice([None, " One", "Two"]), datetime(2000 + size, 1, day, tzinfo=UTC)
-            patches.append(Patch(draw.choice(["u", " u", "v"]), draw.choice("rs"), tags, day % 3 == 0, title, at))
-        patches += [Patch(patches[-1].user, patches[-1].resource, replace=True)] * (size == 10)
-        patches += [Patch(patches[-1].user, patches[-1].resource, (tags[0], "b"), remove=True)] * (size in (4, 15))
-        for patch in patches:
-            source.commit(patch)
-        data = patched(data, patches, {})
-        assert data == graph.export()
+    with serving(Held(graph)) as client, ThreadPoolExecutor(5) as pool:
+        answers = together(("POST", "u", ["C"]), ("DELETE", "Ann", ["absent"]), ("PUT", "v", ["d"]))
+        assert (answers, groups) == ([(200, ["c"]), (404, ["a", "b"]), (200, ["d"])], [1, 3])
+        answers = together(("POST", "u", ["e"]), ("POST", "Ann", ["one too many"]), ("DELETE", "v", ["d"]))
+        assert answers == [(200, ["c", "e"]), (422, ["a", "b"]), (200, [])]
+    assert [tag for _, tag, _ in stored_triples(cypher)] == ["a", "b", "x", "c", "e"]
 
 
 def test_an_outage_and_a_clean_stop(isolated_settings):

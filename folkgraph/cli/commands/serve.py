@@ -18,7 +18,7 @@ from folkgraph.methods.catalogue import DEFAULT, LEARNED, check_method
 from folkgraph.settings import DAMPING, TOLERANCE, VARIANT
 
 if TYPE_CHECKING:
-    from folkgraph.jobs.live import LiveSource
+    from folkgraph.jobs.live.sources import LiveSource
 
 # Not FOLKGRAPH alone: Kubernetes sets FOLKGRAPH_PORT to a URL wherever a service has that name.
 ENVIRONMENT_PREFIX = "FOLKGRAPH_SERVE"
@@ -54,7 +54,7 @@ def serve(
     """
     if not all(map(find_spec, ("fastapi", "prometheus_client", "uvicorn"))):
         raise MissingExtraError("folkgraph serve", "serve")
-    from folkgraph.jobs.live import Live
+    from folkgraph.jobs.live.follower import Live
     from folkgraph.methods.learned.places import ModelPlace
     from folkgraph.questions.view import Solving
     from folkgraph.web import server
@@ -72,7 +72,7 @@ def serve(
             app, url = create_app(live, tokens), server.url_of(listener)
             if not server.is_loopback(listener):
                 _log.warning("%s is open to the network, and the token travels unencrypted. Use a TLS proxy.", host)
-            _log.info("Serving %s. Ctrl+C stops.", counted(len(live.state.view.data), "assignment"))
+            _log.info("Serving %s. Ctrl+C stops.", counted(live.state.view.counts.assignments, "assignment"))
             made_up = f"#token={tokens.write}\nToken: {tokens.write}" if tokens.made_up else ""
             server.run(app, listener, lambda: print(f"{url}{made_up}", flush=True))
             _log.info("Stopped.")
@@ -81,7 +81,7 @@ def serve(
 @contextmanager
 def _source(data: Path | None, reading: Reading, model: Path | None) -> Iterator["LiveSource"]:
     if data:
-        from folkgraph.jobs.live import FileSource
+        from folkgraph.jobs.live.sources import FileSource
 
         yield FileSource(reading.read(data), model)
         return

@@ -51,7 +51,7 @@ class Features:
 
     def __init__(self, tables: Tables, damping: float, embedder: "Embedder | None" = None) -> None:
         self._tables, self._system, self._meaning = tables, tables.solver(damping).serial_system, None
-        counts, data, layout = tables.counts, tables.data, tables.edges.layout
+        counts, data, layout = tables.counts, tables.data, self._system.layout
         resources, users, uses = (
             np.bincount(counts.of_resources.tags),
             np.bincount(counts.of_users.tags),

@@ -1,6 +1,7 @@
 """How the solver numbers the nodes, and their degrees: all of a graph but its edges."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from folkgraph.ranking.solver.kernels import building
 from folkgraph.ranking.solver.kernels.building import Counts, Nodes
 from folkgraph.ranking.solver.kernels.lanes import Floats
 from folkgraph.ranking.solver.kernels.leaders import SORTED_BELOW
-from folkgraph.settings import Kind
+from folkgraph.settings import KINDS, Kind
 
 INNER_KINDS: tuple[Kind, ...] = ("tag", "user")
 
@@ -37,15 +38,18 @@ class Tally(NamedTuple):
         """
         tags, inner = len(self.of_tag), len(self.of_tag) + len(self.of_user)
         shapes = np.minimum(self.of_resource, 0xFF)
-        tag_order = _descending(np.minimum(self.of_tag, SORTED_BELOW))
         resource_order = _descending(shapes[:, 0] << 8 | shapes[:, 1])
         dealt = [inner + resource_order[shard::shards] for shard in range(shards)]
         node_of = np.empty(inner + len(shapes), np.uint32)
-        node_of[np.concatenate([tag_order, np.arange(tags, inner), *dealt])] = np.arange(len(node_of))
+        node_of[np.concatenate([tag_order(self.of_tag), np.arange(tags, inner), *dealt])] = np.arange(len(node_of))
         return node_of
 
 
-def _descending(keys: Counts) -> NDArray[np.intp]:
+def tag_order(assignments: NDArray[np.number]) -> NDArray[np.intp]:
+    return _descending(np.minimum(assignments, SORTED_BELOW))
+
+
+def _descending(keys: NDArray[np.number]) -> NDArray[np.intp]:
     return np.argsort(~keys.astype(np.uint16), kind="stable")  # 16-bit keys get a radix sort
 
 
@@ -70,6 +74,10 @@ class Layout:
     @property
     def inner(self) -> int:
         return self.tags + self.users
+
+    @cached_property
+    def degrees_by_id(self) -> dict[Kind, Floats]:
+        return {kind: self.by_id(kind, self.degrees) for kind in KINDS}
 
     def span(self, kind: Kind) -> slice:
         """Where a kind lies, among nodes and among positions alike."""

@@ -3,9 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
+from folkgraph.data.names import Ids
 from folkgraph.ranking.solver.adjacency import Adjacency
+from folkgraph.ranking.solver.changed_products import ChangedProducts
+from folkgraph.ranking.solver.changes import ChangedGraph
 from folkgraph.ranking.solver.edges import Cache, Edges, no_cache
 from folkgraph.ranking.solver.exact import BestTags, Request, best_tags
+from folkgraph.ranking.solver.kernels.building import Counts
 from folkgraph.ranking.solver.local import LocalSolver
 from folkgraph.ranking.solver.products import ThreadedProducts
 from folkgraph.ranking.solver.shortcuts import Shortcuts
@@ -24,9 +28,21 @@ class Solver:
         self._adjacency: Adjacency | None = None
         self._shortcuts: Shortcuts | None = None
         self._local: LocalSolver | None = None
+        self._changed: tuple[Solver, ChangedGraph] | None = None
+
+    def after(self, graph: ChangedGraph) -> "Solver":
+        """The solver for this graph with some changes. It uses this one's edges as they are."""
+        later, damping = Solver.__new__(Solver), self.system.damping
+        later.layout, later.tolerance, later._changed = graph.layout, self.tolerance, (self, graph)
+        later._local = later._shortcuts = None
+        later.system = System(graph.layout, ChangedProducts(self.system.products, graph), damping)
+        later.serial_system = later.system.through(ChangedProducts(self.serial_system.products, graph))
+        return later
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process gets the edges, and derives the rest as it needs it."""
+        if self._changed:
+            return Solver.after, self._changed
         return Solver, (self.edges, self.system.damping, self.tolerance)
 
     @property
@@ -35,15 +51,27 @@ class Solver:
             self._adjacency = Adjacency(*self._cache("adjacency", lambda: Adjacency.of(self.edges)))
         return self._adjacency
 
+    def neighbours(self, node: int) -> tuple[Ids, Counts]:
+        """In the numbering of the `Adjacency` and in rising order, with their weights."""
+        if self._changed:
+            return self._changed[1].neighbours(self._changed[0].adjacency, node)
+        return self.adjacency.row(node)
+
+    @property
+    def local(self) -> LocalSolver:
+        if self._local is None and self._changed:
+            self._local = self._changed[0].local.after(self.system, self._changed[1])
+        elif self._local is None:
+            self._local = LocalSolver(self.system, self.adjacency, self.tolerance, self._cache)
+        return self._local
+
     def best_tags(
         self, requests: Sequence[Request], k: int, *, fast: bool = False, serial: bool = False, precise: bool = False
     ) -> list[BestTags]:
         """For at most `LANES` requests."""
-        if not fast:
-            if self._shortcuts is None:
-                self._shortcuts = Shortcuts(self.edges, self.serial_system, self.tolerance)
-            system = self.serial_system if serial else self.system
-            return best_tags(system, requests, k, self.tolerance, precise=precise, shortcuts=self._shortcuts)
-        if self._local is None:
-            self._local = LocalSolver(self.system, self.adjacency, self.tolerance, self._cache)
-        return [self._local.best_tags(request, k) for request in requests]
+        if fast:
+            return [self.local.best_tags(request, k) for request in requests]
+        if self._shortcuts is None and not self._changed:  # they hold for a built graph only
+            self._shortcuts = Shortcuts(self.edges, self.serial_system, self.tolerance)
+        system = self.serial_system if serial else self.system
+        return best_tags(system, requests, k, self.tolerance, precise=precise, shortcuts=self._shortcuts)

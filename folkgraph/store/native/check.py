@@ -85,6 +85,7 @@ def _missing_indexes(database: Database) -> list[Row]:
         {"example": index.name, "command": index.command}
         for index in native_indexes()
         if not present & {(index.label, index.key, True), (index.label, index.key, index.type == "CONSTRAINT")}
+        and index.label != "FolkGraphChange"  # an older store gets it with its next write
     ]
 
 

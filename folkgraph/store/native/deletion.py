@@ -10,6 +10,7 @@ from itertools import chain
 
 from folkgraph.progress import Progress
 from folkgraph.settings import KINDS, Kind
+from folkgraph.store import journal
 from folkgraph.store.database import Database, Transaction, each_in_parallel, unlogged
 from folkgraph.store.mapped import claims
 from folkgraph.store.mapped.receipts import read_receipts
@@ -47,11 +48,19 @@ def lock_nodes(transaction: Transaction, ids: Iterable[str]) -> list[str]:
     return ordered
 
 
+def lock_posts(transaction: Transaction, ids: Iterable[str]) -> list[str]:
+    """`lock_nodes` for posts that are about to change, which the journal is told."""
+    ordered = sorted(set(ids))
+    (ends,) = transaction.run(statement("native/deletion/lock_posts"), ids=ordered)
+    journal.note(*ends)
+    return ordered
+
+
 def trim_posts(transaction: Transaction, posts: Sequence[str], tags: Sequence[Sequence[str]] = ()) -> Removed:
     """Take from each post its list of `tags`, or else all. The element ids must have been read in this transaction."""
     if not posts:
         return Removed()
-    distinct = lock_nodes(transaction, posts)
+    distinct = lock_posts(transaction, posts)
     (taken,) = transaction.run(statement("native/deletion/delete_assignments"), posts=posts, tags=tags)
     (emptied,) = transaction.run(statement("native/deletion/delete_empty_posts"), posts=distinct)
     removed = Removed(taken["assignments"], taken["posts"], emptied["posts"], kept=emptied["kept"])

@@ -1,5 +1,7 @@
 """Adding assignments over Bolt. Each transaction holds whole posts, and running it again adds only what is missing."""
 
+from functools import partial
+
 import numpy as np
 
 from folkgraph.data import Folksonomy
@@ -11,7 +13,15 @@ from folkgraph.store.failures import AlreadyExistsError
 from folkgraph.store.native.difference import Difference, compare, described
 from folkgraph.store.native.export import export
 from folkgraph.store.native.merges import follow_aliases, merge_tags, read_aliases
-from folkgraph.store.native.posts import Rows, batch_parameters, batches, description_parameters, merge_posts
+from folkgraph.store.native.posts import (
+    Rows,
+    batch_parameters,
+    batches,
+    create_posts,
+    description_parameters,
+    merge_posts,
+    write_descriptions,
+)
 from folkgraph.store.state import count
 from folkgraph.store.statements import statement
 
@@ -41,14 +51,14 @@ def write_difference(
 
     def create(rows: Rows) -> int:
         try:
-            database.write(statement("native/load/create_posts"), **batch_parameters(data, rows))
+            database.transact(partial(create_posts, parameters=batch_parameters(data, rows)), write=True)
         except AlreadyExistsError:  # another writer made one of these posts first
             return merge(rows)
         return len(rows)
 
     def merge(rows: Rows) -> int:
-        parameters = batch_parameters(data, rows)
-        return database.transact(lambda transaction: merge_posts(transaction, parameters, retime=retime), write=True)
+        work = partial(merge_posts, parameters=batch_parameters(data, rows), retime=retime)
+        return sum(database.transact(work, write=True))
 
     added = sum(each_in_parallel(create, list(batches(data, new, BATCH_SIZE)), "Writing posts", progress))
     added += sum(each_in_parallel(merge, list(batches(data, changed, BATCH_SIZE)), "Merging posts", progress))
@@ -73,7 +83,7 @@ def _merge_names(database: Database, data: Folksonomy, kind: Kind, difference: D
 
 def _write_descriptions(database: Database, data: Folksonomy, resources: Rows, progress: Progress) -> None:
     def write(ids: Rows) -> None:
-        database.write(statement("native/load/write_descriptions"), **description_parameters(data, ids))
+        database.transact(partial(write_descriptions, parameters=description_parameters(data, ids)), write=True)
 
     size = BATCH_SIZE if data.texts is None else BATCH_SIZE // 5 + 1  # a text may be a thousand times a name's length
     each_in_parallel(write, _chunks(resources, size), "Writing titles and texts", progress)

@@ -14,7 +14,7 @@ from folkgraph.data import Folksonomy
 from folkgraph.errors import InputError
 from folkgraph.progress import Progress
 from folkgraph.store.database import Database, Transaction
-from folkgraph.store.native.deletion import delete_orphans, lock_nodes
+from folkgraph.store.native.deletion import delete_orphans, lock_posts
 from folkgraph.store.native.removal import EDIT_LOCK, Selection, edit_posts, unknown
 from folkgraph.store.statements import statement
 
@@ -26,9 +26,13 @@ class Merged(NamedTuple):
     atomic: bool  # in one transaction
 
 
+def read_stored_aliases(database: Database) -> dict[str, str]:
+    return {record["name"]: record["tag"] for record in database.read_living(statement("native/merges/read_aliases"))}
+
+
 def read_aliases(database: Database) -> dict[str, str]:
     """From each alias to its tag, with chains followed to their end."""
-    stored = {record["name"]: record["tag"] for record in database.read_living(statement("native/merges/read_aliases"))}
+    stored = read_stored_aliases(database)
     ends = {alias: _end_of_chain(alias, stored) for alias in stored}
     return {alias: tag for alias, tag in ends.items() if tag not in stored}
 
@@ -63,9 +67,8 @@ def follow_aliases(data: Folksonomy, aliases: Mapping[str, str]) -> Folksonomy:
     )
 
 
-def delete_alias(database: Database, name: str) -> bool:
-    """Whether there was one."""
-    return bool(database.write(statement("native/merges/delete_aliases"), name=name, tag=None)[0]["aliases"])
+def delete_alias(database: Database, name: str) -> None:
+    database.write(statement("native/merges/delete_aliases"), name=name, tag=None)
 
 
 def merge_tags(
@@ -92,7 +95,7 @@ def merge_tags(
 
 def move_assignments(transaction: Transaction, posts: list[str], names: Sequence[str], tag: str) -> tuple[int, int]:
     """Returns how many moved, and how many of those were there already."""
-    posts = lock_nodes(transaction, posts)
+    posts = lock_posts(transaction, posts)
     moved, duplicates, old_nodes = 0, 0, []
     for name in names:
         old_nodes += transaction.run(statement("native/removal/find_name", "tag"), name=name).value()

@@ -1,7 +1,7 @@
 """Posts on their way into Neo4j: their keys, batches that never split one, and the statements that write them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -9,15 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from folkgraph.data import NO_TIME, Folksonomy, limits
+from folkgraph.data import NO_TIME, Folksonomy
 from folkgraph.data.names import Ids
-from folkgraph.errors import InputError
-from folkgraph.settings import KINDS
-from folkgraph.store.database import Database, Transaction
-from folkgraph.store.exports import Details
-from folkgraph.store.failures import LostRace
-from folkgraph.store.native.deletion import Removed, trim_posts
-from folkgraph.store.native.merges import find_aliases, follow_aliases
+from folkgraph.store import journal
+from folkgraph.store.database import Transaction, unlogged
 from folkgraph.store.statements import statement
 
 Rows = NDArray[np.int64]  # positions of assignments in a Folksonomy, ascending
@@ -65,49 +60,26 @@ def batch_parameters(data: Folksonomy, rows: Rows) -> dict[str, Any]:
     }
 
 
-def merge_posts(transaction: Transaction, parameters: dict[str, Any], *, retime: bool = False) -> int:
-    """Returns the number of assignments that were not there before."""
-    # With the names made first, each node that the statement creates is a post, with its POSTED and its ON.
-    for kind in KINDS:
-        transaction.run(statement("native/load/merge_names", kind), names=parameters[f"{kind}s"]).consume()
-    created = transaction.run(statement("native/load/merge_posts"), parameters, retime=retime).consume().counters
-    return created.relationships_created - 2 * created.nodes_created
+def create_posts(transaction: Transaction, parameters: dict[str, Any]) -> None:
+    ((users, resources),) = transaction.run(statement("native/load/create_posts"), unlogged(parameters))
+    journal.note(
+        map(users.__getitem__, parameters["postUsers"]), map(resources.__getitem__, parameters["postResources"])
+    )
+
+
+def merge_posts(transaction: Transaction, parameters: dict[str, Any], *, retime: bool = False) -> list[int]:
+    """Returns, for each post, the number of assignments that were not there before."""
+    (merged,) = transaction.run(statement("native/load/merge_posts"), unlogged(parameters), retime=retime)
+    journal.note(merged["users"], merged["resources"])
+    return list(merged["added"])
+
+
+def write_descriptions(transaction: Transaction, parameters: dict[str, Any]) -> None:
+    (described,) = transaction.run(statement("native/load/write_descriptions"), unlogged(parameters))
+    journal.note(repeat(journal.NO_USER), described["resources"])
 
 
 def description_parameters(data: Folksonomy, resources: Rows) -> dict[str, Any]:
     """What `write_descriptions.cypher` takes."""
     columns = {"names": data.resources.array, "titles": data.titles, "texts": data.texts}
     return {name: [] if some is None else some.take(resources).to_pylist() for name, some in columns.items()}
-
-
-@dataclass(frozen=True)
-class WrittenPost:
-    tags: tuple[str, ...]
-    title: str | None
-    added: int
-    removed: Removed
-
-
-def add_post(database: Database, post: Folksonomy, *, replace: bool) -> WrittenPost:
-    """In one transaction. With `replace`, the post's other tags go."""
-    typed = post.tags.array.to_pylist()
-
-    def work(transaction: Transaction) -> WrittenPost:
-        aliases = find_aliases(transaction, typed)
-        parameters = batch_parameters(data := follow_aliases(post, aliases), np.arange(len(data)))
-        added = merge_posts(transaction, parameters)
-        if find_aliases(transaction, typed) != aliases:  # a merge got in before we held its tag
-            raise LostRace("The aliases keep changing. Run this again.")
-        if Details.of(data).descriptions:
-            transaction.run(
-                statement("native/load/write_descriptions"), description_parameters(data, np.arange(1))
-            ).consume()
-        (stored,) = transaction.run(statement("native/load/read_post"), key=parameters["keys"][0])
-        others = set(stored["tags"]) - set(parameters["tags"]) if replace else set()
-        tags = tuple(sorted(set(stored["tags"]) - others))
-        if len(tags) > limits.TAGS_IN_POST:
-            raise InputError(f"The post would have more than {limits.TAGS_IN_POST:,} tags. Remove some first.")
-        removed = trim_posts(transaction, [stored["post"]], [list(others)]) if others else Removed()
-        return WrittenPost(tags, stored["title"], added, removed)
-
-    return database.transact(work, write=True)

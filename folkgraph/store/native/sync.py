@@ -75,10 +75,10 @@ def apply_sync(database: Database, plan: SyncPlan, progress: Progress) -> tuple[
 
 def _rewrite(plan: SyncPlan, gained: Rows, lost: Rows, transaction: Transaction) -> tuple[int, Removed]:
     stored = plan.stored
-    added = merge_posts(transaction, batch_parameters(plan.data, gained), retime=True) if len(gained) else 0
+    added = merge_posts(transaction, batch_parameters(plan.data, gained), retime=True) if len(gained) else []
     _, starts = np.unique(stored.posts_of(lost), return_index=True)
     keys = post_keys(stored, stored.user_ids[lost[starts]], stored.resource_ids[lost[starts]]).to_pylist()
     names, bounds = stored.tags.take(stored.tag_ids[lost]), [*starts, len(lost)]
-    found = list(transaction.run(statement("native/load/find_posts"), keys=keys))
-    tags = [names[bounds[position] : bounds[position + 1]] for position, _ in found]
-    return added, trim_posts(transaction, [post for _, post in found], tags)
+    found = list(transaction.run(statement("native/load/read_posts"), keys=keys))
+    tags = [names[bounds[position] : bounds[position + 1]] for position, *_ in found]
+    return sum(added), trim_posts(transaction, [post for _, post, *_ in found], tags)

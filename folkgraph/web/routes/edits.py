@@ -1,21 +1,21 @@
 """The routes that write."""
 
-import asyncio
 from collections.abc import Callable, Iterable
 from dataclasses import MISSING, asdict
-from datetime import UTC, datetime
 from functools import partial
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from fastapi import FastAPI, Response
 from pydantic import Field
 from typing_extensions import TypedDict
 
 from folkgraph.errors import UnknownNameError
-from folkgraph.jobs.patches import Patch
+from folkgraph.jobs.arguments import post_edit, post_removal
+from folkgraph.jobs.live.follower import Written
 from folkgraph.questions.documents import stored_name
 from folkgraph.questions.requests import about, described, request
 from folkgraph.settings import KINDS, Kind
+from folkgraph.store.native.post_edits import Action, PostEdit
 from folkgraph.web import limits
 from folkgraph.web.problems import Refusal
 from folkgraph.web.requests import Fields, Line, Name, Text, Time
@@ -23,7 +23,6 @@ from folkgraph.web.service import Service, answer, gives
 
 Report = TypeVar("Report")
 
-_WAIT_FOR_MEMORY = 1.0  # seconds; after that a committed write is acknowledged as not yet visible
 _REFUSALS = 400, 403, 409, 413, 503
 
 
@@ -49,13 +48,13 @@ class NewPost(PostKey):
     text: Text | None = Field(None, description="The resource's description or body, for everyone.")
     time: Time | None = Field(None, description="When the tags were given; by default, now.")
 
-    def patch(self, *, replace: bool) -> Patch:
-        at = self.time or datetime.now(UTC)
-        return Patch(self.user, self.resource, tuple(self.tags), replace, self.title, at, text=self.text)
+    def edit(self, action: Action) -> PostEdit:
+        with about("tags"):
+            return post_edit(self.user, self.resource, self.tags, action, self.title, self.text, self.time)
 
 
 class PostWritten(TypedDict):
-    """The write is committed. `visible` says whether answers already hold it."""
+    """The write is committed. The next answer holds it, unless Neo4j was lost just then and `visible` is false."""
 
     added: int
     removed: int
@@ -103,18 +102,19 @@ def add_routes(app: FastAPI, service: Service) -> None:
     @app.post("/api/posts", **gives(PostWritten, *_REFUSALS))
     async def add_tags(post: NewPost) -> Response:
         """Add tags to a post, which may be new."""
-        return await _write(service, post.patch(replace=False))
+        return await _write(service, post.edit("add"))
 
     @app.put("/api/posts", **gives(PostWritten, *_REFUSALS))
     async def replace_tags(post: NewPost) -> Response:
         """Make these the post's only tags."""
-        return await _write(service, post.patch(replace=True))
+        return await _write(service, post.edit("replace"))
 
     @app.delete("/api/posts", **gives(PostWritten, 404, *_REFUSALS))
     async def remove_post(post: PostRemoval) -> Response:
         """Remove some of a post's tags, or without `tags` the whole post."""
-        patch = Patch(post.user, post.resource, tuple(post.tags), replace=not post.tags, remove=bool(post.tags))
-        return await _write(service, patch)
+        with about("tags" if post.tags else "resource"):
+            edit = post_removal(post.user, post.resource, post.tags)
+        return await _write(service, edit)
 
     @app.post("/api/tags/merge", **gives(TagsMerged, 404, *_REFUSALS))
     async def merge_tags(merge: TagMerge) -> Response:
@@ -145,17 +145,19 @@ async def _edited(service: Service, work: Callable[[], Report], kind: Kind, name
                 stored_name(service.live.state.view.vocabulary, kind, name, field)
             raise
 
-    return await _in_turn(service, edit, field)
+    _require_writable(service)
+    with about(field):
+        return await service.writes.run(edit)
 
 
-async def _in_turn(service: Service, work: Callable[[], Report], field: str) -> Report:
+def _require_writable(service: Service) -> None:
     if not service.live.state.writable:
         raise Refusal(409, "This server only reads: its data comes from a file, or through a saved mapping.")
-    with about(field):
-        return await service.writes.run(work)
 
 
-async def _write(service: Service, patch: Patch) -> Response:
-    written = await _in_turn(service, partial(service.live.write, patch), "tags" if patch.tags else "resource")
-    done, _ = await asyncio.wait([asyncio.wrap_future(written.visible)], timeout=_WAIT_FOR_MEMORY)
-    return answer(PostWritten(added=written.added, removed=written.removed, visible=bool(done)), service.live.state)
+async def _write(service: Service, edit: PostEdit) -> Response:
+    """Those that wait meanwhile share the next transaction. If that is refused, the queue tries each one alone."""
+    _require_writable(service)
+    with about("tags" if edit.tags else "resource"):
+        written = await service.writes.run_combined(service.live.write, edit)
+    return answer(cast(Written, written)._asdict(), service.live.state)

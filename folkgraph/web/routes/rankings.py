@@ -56,7 +56,7 @@ def add_routes(app: FastAPI, service: Service) -> None:
 
 
 def _top(view: View, asked: Top) -> answers.Rankings:
-    if len(view.data):
+    if not view.is_empty:
         return rankings.top(view.ranker, asked, view.ranking)
     nothing: answers.Lists = {**rankings_document(dict.fromkeys(asked.kinds, ())), "error_bound": 0.0}
     empty = cast(answers.Rankings, {**nothing, "seeds": []})

@@ -45,7 +45,7 @@ def add_routes(app: FastAPI, service: Service) -> None:
         """What is in memory, the settings, and what this token may do."""
         state = service.live.state
         document = {**asdict(state.view.counts), "stale": state.stale, **asdict(state.view.solving)}
-        for key, time in zip(("first_time", "last_time"), state.view.time_span or (None, None), strict=True):
+        for key, time in zip(("first_time", "last_time"), state.view.changed.time_span or (None, None), strict=True):
             document[key] = None if time is None else f"{np.datetime64(time, 'us').astype('datetime64[s]')}Z"
         document |= {"methods": METHODS, "explained_methods": list(VARIANT_OF), "problem": state.problem}
         return answer({**document, "access": request.scope["access"] if state.writable else "read"}, state)

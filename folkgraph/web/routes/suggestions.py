@@ -79,13 +79,13 @@ def add_routes(app: FastAPI, service: Service) -> None:
 
 
 def _related(view: View, asked: RelatedTo) -> RelatedList:
-    if len(view.data) or not (asked.user or asked.is_draft):
+    if not view.is_empty or not (asked.user or asked.is_draft):
         return likeness.related(view.ranker, asked)
     return {"resources": [], "unknown": [], "global": bool(asked.user)}
 
 
 def _similar_tags(view: View, asked: likeness.SimilarTo) -> MergeProposals:
-    return likeness.similar_tags(view.ranker, asked) if len(view.data) or asked.tag else {"pairs": []}
+    return likeness.similar_tags(view.ranker, asked) if not view.is_empty or asked.tag else {"pairs": []}
 
 
 def _add_tag_routes(app: FastAPI, service: Service) -> None:
@@ -94,7 +94,7 @@ def _add_tag_routes(app: FastAPI, service: Service) -> None:
         """Tags for a post. A user, resource or tag that is new is listed as unknown."""
         state = service.live.state
         view = state.view
-        if (asked.fast or asked.explain) and len(view.data):  # these share no work, so a block would only hold them up
+        if (asked.fast or asked.explain) and not view.is_empty:  # they share no work, so a block would hold them up
             queue = service.analyses if asked.explain else service.suggestions
             return answer(await queue.run(lambda: suggestions.recommend(view.ranker, asked)), state)
         queue = service.suggestions if (asked.method or view.solving.method) == DEFAULT else service.other_methods

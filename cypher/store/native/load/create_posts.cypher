@@ -2,6 +2,7 @@
 // $users, $tags, $resources: distinct names.
 // For each post: $keys; $postUsers and $postResources, positions among the names; $starts, its first assignment.
 // For each assignment: $assignedTags, a position among the names; $seconds and $nanoseconds since 1970, or null.
+// Returns the node ids of $users and of $resources.
 // FOREACH keeps the lists in one row. After an UNWIND, Neo4j would count their memory once for every row.
 CALL () { UNWIND $users AS name MERGE (user:User {name: name}) RETURN collect(user) AS users }
 CALL () { UNWIND $tags AS name MERGE (tag:Tag {name: name}) RETURN collect(tag) AS tags }
@@ -15,3 +16,4 @@ FOREACH (i IN range(0, size($keys) - 1) |
           CREATE (post)-[:TAGGED {
             at: CASE WHEN $seconds[j] IS NOT NULL THEN datetime.fromepoch($seconds[j], $nanoseconds[j]) END
           }]->(tag))))))
+RETURN [user IN users | id(user)] AS users, [resource IN resources | id(resource)] AS resources

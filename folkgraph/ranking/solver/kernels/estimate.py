@@ -4,26 +4,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from folkgraph.compiler import kernel
+from folkgraph.compiler import inlined, kernel
 from folkgraph.data.names import Ids, Mask
 from folkgraph.ranking.solver.kernels import push
 from folkgraph.ranking.solver.kernels.lanes import Floats
 from folkgraph.ranking.solver.kernels.leaders import find_leaders
-from folkgraph.ranking.solver.kernels.push import Frontier
-from folkgraph.ranking.solver.kernels.rows import Columns, Rows
+from folkgraph.ranking.solver.kernels.push import Frontier, Links
+from folkgraph.ranking.solver.kernels.rows import Columns
 
 # For each round: the share of the seeds' weight that a push needs for each entry of a row, and the longest row to pull.
 ROUNDS = ((1e-5, 40_000), (2e-6, 100_000))
 MOST_ENTRIES = 400_000  # of the adjacency, pushed along for one query
 RUNNERS_UP = 7
+GONE = -1.0  # the degree of a node that has lost its last edge
 SETTLED = 10  # further down a list, gaps are so small that the second round would always follow
 
 
 class Walk(NamedTuple):
     """What all queries share."""
 
-    rows: Rows  # of the whole adjacency
+    links: Links
     first_tag: int
+    built_tags: int  # any others are the first nodes past the built rows
     echo: Floats  # by tag: its visits for each arrival
     degree_of_a_kind: float
     damping: float
@@ -46,7 +48,7 @@ def best_tags(walk: Walk, frontier: Frontier, question: Question, k: int) -> tup
     damping, seeded, budget, settled = walk.damping, question.weights.sum(), MOST_ENTRIES, min(k, SETTLED)
     used = push.receive(frontier, 0, question.seeds, question.weights, 1.0)
     for threshold, longest_pull in ROUNDS:
-        used, budget = push.push(walk.rows, frontier, used, damping, threshold * seeded, budget)
+        used, budget = push.push(walk.links, frontier, used, damping, threshold * seeded, budget)
         tags, guesses, rest, pending, waiting = _guessed(walk, frontier, used, question)
         leaders, guesses = _best(tags, guesses, k + RUNNERS_UP)
         moves = np.zeros(len(leaders))
@@ -60,6 +62,14 @@ def best_tags(walk: Walk, frontier: Frontier, question: Question, k: int) -> tup
     return ids[:k], scores[:k], pending
 
 
+@inlined
+def _tag_at(walk: Walk, node: int) -> int:
+    """−1 for a user or a resource."""
+    built, later = node - walk.first_tag, node - (len(walk.links.rows.starts) - 1)
+    tag = built if (built >= 0) & (built < walk.built_tags) else -1
+    return walk.built_tags + later if (later >= 0) & (later < len(walk.echo) - walk.built_tags) else tag
+
+
 @kernel
 def _guessed(walk: Walk, frontier: Frontier, used: int, question: Question) -> tuple[Ids, Floats, float, float, float]:
     """The tags that were reached, and their scores if the `rest` of the tags' weight is spread by degree.
@@ -70,19 +80,20 @@ def _guessed(walk: Walk, frontier: Frontier, used: int, question: Question) -> t
     slots, count, anywhere = np.empty(used, np.int32), 0, 0.0
     for slot in range(1, used + 1):
         slots[count] = slot
-        count += (nodes[slot] >= walk.first_tag) & (nodes[slot] < walk.first_tag + len(walk.echo))
+        count += _tag_at(walk, nodes[slot]) >= 0
         anywhere += pending[slot]
     tags, scores, rest, waiting = np.empty(count, np.int32), np.empty(count), question.on_tags, 0.0
     for place, slot in enumerate(slots[:count]):
-        tags[place] = nodes[slot] - walk.first_tag
+        tags[place] = _tag_at(walk, nodes[slot])
         scores[place] = (1 - walk.damping) * (passed[slot] + pending[slot] * walk.echo[tags[place]])
         rest -= scores[place]
         waiting += pending[slot]
     for_each_degree = (rest + question.by_degree) / walk.degree_of_a_kind
     for place, tag in enumerate(tags):
         scores[place] += question.evenly * question.background[tag]
-        scores[place] += for_each_degree * walk.rows.degrees[walk.first_tag + tag]
-        if len(question.allowed) and not question.allowed[tag]:
+        degree = walk.links.rows.degrees[nodes[slots[place]]]
+        scores[place] += for_each_degree * degree
+        if degree == GONE or (len(question.allowed) and not question.allowed[tag]):
             scores[place] = -np.inf
         for left_out in question.left_out:
             scores[place] = -np.inf if tag == left_out else scores[place]
@@ -94,11 +105,12 @@ def _move(
     walk: Walk, frontier: Frontier, tag: int, rest: float, pending: float, waiting: float, longest_row: int
 ) -> float:
     """What a tag gains when it pulls its neighbours' pending weight, in place of a share by degree."""
-    damping, node = walk.damping, walk.first_tag + tag
-    slot, share = frontier.slot_of[node], walk.rows.degrees[node] / walk.degree_of_a_kind
+    damping, later = walk.damping, tag - walk.built_tags
+    node = walk.first_tag + tag if later < 0 else len(walk.links.rows.starts) - 1 + later
+    slot, share = frontier.slot_of[node], walk.links.rows.degrees[node] / walk.degree_of_a_kind
     guess, move = (1 - damping) * frontier.pending[slot] * (walk.echo[tag] - 1) + rest * share, 0.0
     if frontier.lengths[slot] <= longest_row:
-        surplus = push.pull(walk.rows, frontier, node) - (pending - waiting) / 2 * share
+        surplus = push.pull(walk.links, frontier, node) - (pending - waiting) / 2 * share
         move = surplus * (1 - damping) * damping * walk.echo[tag]
     return float(min(max(guess + move, 0.0), damping * pending) - guess)
 

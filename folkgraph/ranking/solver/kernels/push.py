@@ -5,12 +5,20 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from folkgraph.compiler import kernel
+from folkgraph.compiler import inlined, kernel
 from folkgraph.data.names import Ids
 from folkgraph.ranking.solver.kernels.lanes import Floats, prefetch
-from folkgraph.ranking.solver.kernels.rows import Columns, Rows
+from folkgraph.ranking.solver.kernels.rows import Columns, Rows, Weights
 
 _AHEAD = 16
+
+
+class Links(NamedTuple):
+    """An adjacency as its built rows, plus signed entries for a few nodes. Those may lie past the built rows."""
+
+    rows: Rows  # with the degrees of the sum
+    changed: NDArray[np.int64]  # nodes, rising
+    extra: Rows  # theirs
 
 
 class Frontier(NamedTuple):
@@ -24,9 +32,24 @@ class Frontier(NamedTuple):
 
     @classmethod
     def of(cls, rows: Rows) -> "Frontier":
-        slots = len(rows.starts)
-        nodes, lengths = np.zeros(slots, np.int32), np.zeros(slots, np.int32)
-        return cls(-np.diff(rows.starts).astype(np.int32), nodes, lengths, np.zeros(slots), np.zeros(slots))
+        """With room for nodes that come later."""
+        slots = len(rows.degrees) + len(rows.degrees) // 100 + 100
+        slot_of, (nodes, lengths) = np.full(slots, -1, np.int32), np.zeros((2, slots + 1), np.int32)
+        slot_of[: len(rows.starts) - 1] = -np.diff(rows.starts).astype(np.int32)
+        return cls(slot_of, nodes, lengths, np.zeros(slots + 1), np.zeros(slots + 1))
+
+
+@inlined
+def _built_row(links: Links, node: int) -> slice:
+    last = len(links.rows.starts) - 1
+    return slice(links.rows.starts[min(node, last)], links.rows.starts[min(node + 1, last)])
+
+
+@inlined
+def _extra_row(links: Links, node: int) -> slice:
+    place = np.searchsorted(links.changed, node)
+    found = place < len(links.changed) and links.changed[place] == node
+    return slice(links.extra.starts[place], links.extra.starts[place + found])
 
 
 @kernel
@@ -45,12 +68,12 @@ def receive(frontier: Frontier, used: int, nodes: Columns, weights: NDArray[np.n
 
 
 @kernel
-def push(rows: Rows, frontier: Frontier, used: int, damping: float, threshold: float, budget: int) -> tuple[int, int]:
+def push(links: Links, frontier: Frontier, used: int, damping: float, threshold: float, budget: int) -> tuple[int, int]:
     """Push each node with more than `threshold` pending for each entry of its row, while the budget of entries lasts.
 
     Returns the slots in use and the budget left.
     """
-    starts, columns, weights, degrees = rows
+    (_, columns, weights, degrees), changed, extra = links
     _, nodes, lengths, pending, passed = frontier
     pushed = True
     while pushed:
@@ -60,21 +83,29 @@ def push(rows: Rows, frontier: Frontier, used: int, damping: float, threshold: f
             weight = pending[slot]
             if weight > threshold * lengths[slot] and lengths[slot] <= budget:
                 node = nodes[slot]
-                row = slice(starts[node], starts[node + 1])
+                row, share = _built_row(links, node), damping * weight / degrees[node]
                 pending[slot] = 0.0
                 passed[slot] += weight
-                used = receive(frontier, used, columns[row], weights[row], damping * weight / degrees[node])
+                used = receive(frontier, used, columns[row], weights[row], share)
+                if len(changed):
+                    row = _extra_row(links, node)
+                    used = receive(frontier, used, extra.columns[row], extra.weights[row], share)
                 budget -= lengths[slot]
                 pushed = True
     return used, budget
 
 
 @kernel
-def pull(rows: Rows, frontier: Frontier, node: int) -> float:
+def pull(links: Links, frontier: Frontier, node: int) -> float:
     """What a node would receive if all pending weight moved one step, undamped."""
-    starts, columns, weights, degrees = rows
+    rows, extra, built, changed = links.rows, links.extra, _built_row(links, node), _extra_row(links, node)
+    received = _pulled(frontier, rows.columns[built], rows.weights[built], rows.degrees)
+    return received + _pulled(frontier, extra.columns[changed], extra.weights[changed], rows.degrees)
+
+
+@kernel
+def _pulled(frontier: Frontier, columns: Columns, weights: Weights, degrees: Floats) -> float:
     slot_of, pending, received = frontier.slot_of, frontier.pending, 0.0
-    columns, weights = columns[starts[node] : starts[node + 1]], weights[starts[node] : starts[node + 1]]
     for entry in range(len(columns)):
         prefetch(slot_of, columns[min(entry + 4 * _AHEAD, len(columns) - 1)])
         neighbour = columns[entry]

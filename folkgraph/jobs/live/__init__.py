@@ -1,0 +1,1 @@
+"""The data that `serve` keeps in memory, and where it comes from."""
