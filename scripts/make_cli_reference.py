@@ -21,6 +21,9 @@ Standard output holds only the result: a table, or with `--json` one JSON docume
 standard error. The exit code is 0 when done, 1 after a failure and 2 for wrong usage. A table spells out control
 characters in a name, such as `\\x1b`; JSON holds the name itself.
 
+Without a terminal, a long job prints a line of progress every 10 seconds. `FOLKGRAPH_PROGRESS_SECONDS` sets that pause,
+and 0 turns the lines off, as you may want under cron.
+
 Every command takes `--help`, and `--debug` to show the traceback of an error. All but `serve` take `--json`.
 `folkgraph --version` prints the version.
 """
