@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from folkgraph import FolkRank
+from folkgraph.jobs.array_files import ArrayFiles
 from folkgraph.ranking.results import Recommendation
 from folkgraph.ranking.seeds import Seed, preference_parts, summed
 from folkgraph.ranking.solver import exact, shortcuts
@@ -138,3 +139,12 @@ def test_lists_need_no_shortcuts(shape):
         ((ids, scores, bound),) = exact.best_tags(ranker.tables.system(0.7), [request], 5, 1e-6)
         found = Recommendation(tuple(zip(ranker.data.tags.take(ids), scores, strict=True)), bound)
         assert_converged_list(found, oracle.topic({("user", user): 1, ("resource", resource): 1}), 5)
+
+
+def test_what_many_components_need_comes_from_the_cache_the_next_time(tmp_path, monkeypatch):
+    rows = archipelago(5)
+    data, posts = folksonomy(rows), some_posts(rows, 9)
+    first = FolkRank(data, cache=ArrayFiles(tmp_path).cached).recommend_many(posts)
+    monkeypatch.setattr(shortcuts.Shortcuts, "_solve_background", lambda *_: pytest.fail("solved again"))
+    monkeypatch.setattr("folkgraph.ranking.solver.components._all_components", lambda _: pytest.fail("joined again"))
+    assert FolkRank(data, cache=ArrayFiles(tmp_path).cached).recommend_many(posts) == first

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from folkgraph.ranking.solver.edges import Edges, starts_of
+from folkgraph.data.names import Arrays
+from folkgraph.ranking.solver.edges import Cache, Edges, no_cache, starts_of
 from folkgraph.ranking.solver.kernels import survey
 from folkgraph.ranking.solver.kernels.building import Nodes
 from folkgraph.ranking.solver.kernels.lanes import Floats
@@ -15,7 +16,7 @@ from folkgraph.ranking.solver.layout import Layout
 
 # Of all degree. Cutting out more, and solving it in full, takes longer than a few sweeps over everything.
 LARGEST_SHARE = 1 / 8
-_FEW = 8
+_FEW, _MOST = 8, 1 / 2
 
 
 class Island(NamedTuple):
@@ -35,21 +36,12 @@ class Components(NamedTuple):
     starts: NDArray[np.int64]  # among the members, by root
 
     @classmethod
-    def of(cls, edges: Edges) -> "Components | None":
+    def of(cls, edges: Edges, cache: Cache = no_cache) -> "Components | None":
         """None where one component has most of the degree. A few tags of each user usually show that."""
-        layout = edges.layout
-        users, root_of = layout.span("user"), np.arange(len(layout.degrees), dtype=np.uint32)
-        # Resources' rows join all that users' rows do, since every assignment is in one.
-        for rows, first, most in (
-            (edges.user_rows, layout.tags, _FEW),
-            (edges.resource_rows, layout.inner, layout.inner),
-        ):
-            survey.join(rows.starts, rows.columns, first, most, root_of[: first + len(rows.degrees)])
-            shares = np.bincount(root_of[users], layout.degrees[users]) / layout.degrees[users].sum()
-            if shares.max() > 1 / 2:
-                return None
-        members = np.sort(root_of.astype(np.int64) << 32 | np.arange(len(root_of))) & 0xFFFFFFFF  # beats an argsort
-        return cls(edges, root_of, shares, members, starts_of(np.bincount(root_of)).view(np.int64))
+        if _joined(edges.layout, edges.user_rows, edges.layout.tags, _FEW)[1].max() > _MOST:
+            return None
+        components = cls(edges, *cache("components", lambda: _all_components(edges)))
+        return None if components.shares.max() > _MOST else components
 
     def around(self, seeds: Collection[int]) -> Island | None:
         """The components of some nodes, if they are small enough to be worth cutting out."""
@@ -66,6 +58,20 @@ class Components(NamedTuple):
         of_users = _some_rows(self.edges.user_rows, nodes[tags:inner] - whole.tags, renumbered)
         of_resources = _some_rows(self.edges.resource_rows, nodes[inner:] - whole.inner, renumbered)
         return Island(nodes, Edges(layout, of_users, of_resources))
+
+
+def _joined(layout: Layout, rows: Rows, first: int, most: int) -> tuple[Nodes, Floats]:
+    """The roots and shares, going by at most `most` entries in each of the rows of the nodes from `first` on."""
+    users, root_of = layout.span("user"), np.arange(first + len(rows.degrees), dtype=np.uint32)
+    survey.join(rows.starts, rows.columns, first, most, root_of)
+    return root_of, np.bincount(root_of[users], layout.degrees[users] / layout.degrees[users].sum())
+
+
+def _all_components(edges: Edges) -> Arrays:
+    """Resources' rows join all that there is to join, since every assignment is in one."""
+    root_of, shares = _joined(edges.layout, edges.resource_rows, edges.layout.inner, edges.layout.inner)
+    members = np.sort(root_of.astype(np.int64) << 32 | np.arange(len(root_of))) & 0xFFFFFFFF  # beats an argsort
+    return root_of, shares, members, starts_of(np.bincount(root_of)).view(np.int64)
 
 
 def _some_rows(rows: Rows, chosen: NDArray[np.intp], renumbered: Nodes) -> Rows:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from folkgraph.data.names import Arrays
 from folkgraph.ranking.solver.components import Components
-from folkgraph.ranking.solver.edges import Edges
+from folkgraph.ranking.solver.edges import Cache, Edges, no_cache
 from folkgraph.ranking.solver.iteration import Begun, Iteration, echoes
 from folkgraph.ranking.solver.kernels import survey
 from folkgraph.ranking.solver.kernels.lanes import Floats
@@ -32,16 +33,16 @@ class Background(NamedTuple):
 class Shortcuts:
     """Threads that race for a missing background each make an equal one."""
 
-    def __init__(self, edges: Edges, system: System, tolerance: float) -> None:
+    def __init__(self, edges: Edges, system: System, tolerance: float, cache: Cache = no_cache) -> None:
         """`system` must be serial, so that no bit depends on the number of threads."""
-        self._system, self._accuracy = system, tolerance / 20
+        self._system, self._accuracy, self._cache = system, tolerance / 20, cache
         layout = edges.layout
         of_users, of_resources = np.zeros((2, layout.inner))
 
         def look_at_users() -> Components | None:
             survey.add_squares(*edges.user_rows, of_users)
             # Islands are solved to a twentieth of the tolerance, which rounding must allow.
-            return Components.of(edges) if self._accuracy > 8 * system.rounding else None
+            return Components.of(edges, cache) if self._accuracy > 8 * system.rounding else None
 
         _, self._components = run_together(
             partial(survey.add_squares, *edges.resource_rows, of_resources), look_at_users
@@ -77,14 +78,18 @@ class Shortcuts:
 
     def _background(self, over: Over) -> Background:
         if over not in self._backgrounds:
-            iteration = Iteration(self._system, [Preference(evenly=1.0, over=over)])
-            largest = math.sqrt(self.echoes.max())
-
-            def error() -> Floats:
-                return np.minimum(iteration.node_error(), largest * iteration.error_by_echo() + iteration.rounding)
-
-            enough = math.inf if self._components else HEAD_START_SWEEPS
-            iteration.run(lambda: (error() <= self._accuracy) | (iteration.sweeps >= enough), self._accuracy)
-            begun = Begun(iteration.levels.copy(), iteration.residual.copy())
-            self._backgrounds[over] = Background(begun, iteration.tag_levels(), error().item())
+            cache = self._cache if self._components else no_cache  # a head start is made sooner than it is read
+            name = f"background-{'-'.join(over or ['all'])}-{self._system.damping!r}-{self._accuracy!r}"
+            levels, residual, tag_levels, error = cache(name, partial(self._solve_background, over))
+            self._backgrounds[over] = Background(Begun(levels, residual), tag_levels, error.item())
         return self._backgrounds[over]
+
+    def _solve_background(self, over: Over) -> Arrays:
+        iteration = Iteration(self._system, [Preference(evenly=1.0, over=over)])
+        largest, enough = math.sqrt(self.echoes.max()), math.inf if self._components else HEAD_START_SWEEPS
+
+        def error() -> Floats:
+            return np.minimum(iteration.node_error(), largest * iteration.error_by_echo() + iteration.rounding)
+
+        iteration.run(lambda: (error() <= self._accuracy) | (iteration.sweeps >= enough), self._accuracy)
+        return iteration.levels.copy(), iteration.residual.copy(), iteration.tag_levels(), error()

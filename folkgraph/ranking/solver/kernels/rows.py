@@ -14,8 +14,8 @@ Columns = NDArray[np.uint32]
 Weights = NDArray[np.int32]
 
 # A row's loop overhead, in entries.
-ROW_COST = 3
-_ONE, _TWO, _AHEAD = np.uint64(1), np.uint64(2), np.uint64(64)
+ROW_COST = 1
+_ONE, _TWO, _THREE, _AHEAD = map(np.uint64, (1, 2, 3, 64))
 _CACHED_FLOATS = 400_000
 
 
@@ -62,6 +62,11 @@ def _row_sum(columns: Columns, weights: Weights, entry: np.uint64, end: np.uint6
 
 
 @inlined
+def _add(into: Floats, column: np.uint32, value: Any) -> None:
+    store(into, column, load(into, column) + value)
+
+
+@inlined
 def _add_row(
     columns: Columns, weights: Weights, entry: np.uint64, end: np.uint64, share: Any, into: Floats, read: Floats
 ) -> None:
@@ -71,8 +76,7 @@ def _add_row(
         if fetch_ahead:
             prefetch(read, columns[entry + _AHEAD])
             prefetch(into, columns[entry + _AHEAD])
-        column = columns[entry]
-        store(into, column, load(into, column) + float(weights[entry]) * share)
+        _add(into, columns[entry], float(weights[entry]) * share)
         entry += _ONE
 
 
@@ -101,7 +105,23 @@ def relay(
     starts: Offsets, columns: Columns, weights: Weights, degrees: Floats, scale: float, source: Floats, into: Floats
 ) -> None:
     """into += scale · Wᵀ D⁻¹ W source, reading each row from memory once and storing no value for it."""
+    # Many resources have one post with one or two tags. Rows so short are quicker with no loop, but for fetching ahead.
+    is_cached = into.size <= _CACHED_FLOATS
     for row in range(len(degrees)):
-        start, end = starts[row], starts[row + 1]
-        share = scale / degrees[row] * _row_sum(columns, weights, start, end, source)
-        _add_row(columns, weights, start, end, share, into, source)
+        start, end, factor = starts[row], starts[row + 1], scale / degrees[row]
+        if is_cached and _TWO <= end - start <= _THREE:
+            first, second = columns[start], columns[start + _ONE]
+            of_first, of_second = float(weights[start]), float(weights[start + _ONE])
+            total = of_first * load(source, first) + of_second * load(source, second)
+            if end - start == _THREE:
+                third, of_third = columns[start + _TWO], float(weights[start + _TWO])
+                share = factor * (total + of_third * load(source, third))
+                _add(into, third, of_third * share)
+            else:
+                share = factor * total
+            _add(into, first, of_first * share)
+            _add(into, second, of_second * share)
+        else:
+            _add_row(
+                columns, weights, start, end, factor * _row_sum(columns, weights, start, end, source), into, source
+            )
