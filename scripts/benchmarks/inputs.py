@@ -9,7 +9,8 @@ import folkgraph
 from scripts.benchmarks.crawl import crawl
 
 REAL_DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
-SIZES = ["lastfm", "2M", "18M"]
+REAL = ["lastfm", "lobsters", "ml-10m", "ml-latest-small", "open-data", "travel"]
+SIZES = ["lastfm", "lobsters", "2M", "18M"]
 
 
 def load(name: str) -> folkgraph.Folksonomy:
@@ -24,7 +25,11 @@ def chosen(description: str | None, default: list[str] = SIZES) -> Iterator[tupl
     """The data sets named on the command line, one in memory at a time."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", nargs="*", default=default, help="real data sets, or crawl sizes such as 2M")
-    for name in parser.parse_args().data:
+    return present(parser.parse_args().data)
+
+
+def present(names: list[str]) -> Iterator[tuple[str, folkgraph.Folksonomy]]:
+    for name in names:
         if name[0].isdigit() or (REAL_DATA / name).is_dir():
             yield name, load(name)
         else:

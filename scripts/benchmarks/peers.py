@@ -1,6 +1,8 @@
 """PageRank as users would get it today, each peer set to the least work that still reaches the tolerance."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import igraph
 import numpy as np
@@ -14,6 +16,15 @@ from folkgraph.settings import DAMPING, TOLERANCE
 Solve = Callable[[np.ndarray], np.ndarray]  # from a preference that sums to 1, to weights
 
 SCIPY = "SciPy loop"
+LIBRARIES = ("scikit-network", "fast-pagerank", "igraph")
+
+
+class Trial(NamedTuple):
+    """One call of a peer."""
+
+    solve: Solve
+    seconds: float
+    error: float  # L1
 
 
 def coo_adjacency(data: Folksonomy) -> sparse.csr_matrix:
@@ -39,8 +50,12 @@ class Peers:
         return weights
 
     def exact(self, preference: np.ndarray) -> np.ndarray:
-        """Within a hundredth of the tolerance, since each step shrinks the error by the damping."""
-        return self.power_steps(preference, int(np.log(TOLERANCE / 200) / np.log(self.damping)) + 1)
+        """Within a hundredth of the tolerance: the error is at most d / (1 − d) times the last step's change."""
+        weights, restart, change = preference, (1 - self.damping) * preference, np.inf
+        while change * self.damping / (1 - self.damping) > TOLERANCE / 100:
+            weights, before = self.damping * (self.transition @ weights) + restart, weights
+            change = np.abs(weights - before).sum()
+        return weights
 
     def preference(self, user: int, resource: int) -> np.ndarray:
         preference = np.ones(self.size)
@@ -49,18 +64,29 @@ class Peers:
         return preference / preference.sum()
 
     def calibrated(self, preference: np.ndarray, *, libraries: bool = True) -> dict[str, Solve]:
-        """Every peer, told in advance how few steps suffice for this preference. No real caller knows that."""
-        exact, weights, steps = self.exact(preference), preference, 0
+        trials = self.trials(preference, self.exact(preference), LIBRARIES if libraries else ())
+        return {name: trial.solve for name, trial in trials.items()}
+
+    def trials(self, preference: np.ndarray, exact: np.ndarray, libraries: Iterable[str]) -> dict[str, Trial]:
+        """Each peer, told in advance how few steps suffice for this preference. No real caller knows that."""
+
+        def tried(solve: Solve) -> Trial:
+            start = time.perf_counter()
+            weights = solve(preference)
+            return Trial(solve, time.perf_counter() - start, np.abs(weights - exact).sum())
+
+        weights, restart, steps = preference, (1 - self.damping) * preference, 0
         while np.abs(weights - exact).sum() > TOLERANCE:
-            weights = self.damping * (self.transition @ weights) + (1 - self.damping) * preference
+            weights = self.damping * (self.transition @ weights) + restart
             steps += 1
-        solvers: dict[str, Solve] = {SCIPY: lambda p: self.power_steps(p, steps)}
-        if libraries:
-            for name, with_steps in (("scikit-network", self._sknetwork), ("fast-pagerank", self._fast_pagerank)):
-                candidates = map(with_steps, range(max(1, steps - 1), 4 * steps))
-                solvers[name] = next(s for s in candidates if np.abs(s(preference) - exact).sum() <= TOLERANCE)
-            solvers["igraph"] = self._igraph()
-        return solvers
+        trials = {SCIPY: tried(lambda p: self.power_steps(p, steps))}
+        with_steps = {"scikit-network": self._sknetwork, "fast-pagerank": self._fast_pagerank}
+        for name in libraries:
+            candidates = (
+                [self._igraph()] if name == "igraph" else map(with_steps[name], range(max(1, steps - 1), 4 * steps))
+            )
+            trials[name] = next(trial for trial in map(tried, candidates) if trial.error <= TOLERANCE)
+        return trials
 
     def _sknetwork(self, steps: int) -> Solve:
         ranker = PageRank(damping_factor=self.damping, solver="piteration", n_iter=steps, tol=0)

@@ -1,6 +1,6 @@
 """One global solve and the building of the adjacency, against the peers."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -8,8 +8,14 @@ import numpy as np
 from folkgraph import FolkRank, Folksonomy
 from folkgraph.settings import KINDS, TOLERANCE
 from scripts.benchmarks import inputs
-from scripts.benchmarks.peers import Peers, coo_adjacency
-from scripts.benchmarks.timing import duration, median_seconds, print_table
+from scripts.benchmarks.peers import LIBRARIES, Peers, coo_adjacency
+from scripts.benchmarks.timing import duration, median_seconds, print_table, seconds
+
+LONG = 2.0  # seconds. A call that takes longer varies little, so it is timed once.
+
+
+def usual_seconds(work: Callable[[], object], first: float) -> float:
+    return first if first > LONG else median_seconds(work, budget=0.5)
 
 
 def solves(data: Folksonomy) -> Iterator[list[str]]:
@@ -23,24 +29,24 @@ def solves(data: Folksonomy) -> Iterator[list[str]]:
         ranking = FolkRank(data, cache=lambda name, compute: graph).rank()
         return np.concatenate([ranking.scores(kind) for kind in KINDS])
 
-    solvers = {name: partial(solve, uniform) for name, solve in peers.calibrated(uniform).items()}
-    times = {}
-    for name, solve in {"folkgraph": ours, **solvers}.items():
-        error = np.abs(solve() - exact).sum()
-        if error > TOLERANCE:
-            raise SystemExit(f"{name} is off by {error:.1e}, so the comparison is void.")
-        times[name] = median_seconds(solve)
-        yield [name, duration(times[name]), f"{times[name] / times['folkgraph']:.1f}x", f"{error:.0e}"]
+    if (error := np.abs(ours() - exact).sum()) > TOLERANCE:
+        raise SystemExit(f"folkgraph is off by {error:.1e}, so the comparison is void.")
+    own = median_seconds(ours, budget=0.5)
+    yield ["folkgraph", duration(own), "", f"{error:.0e}"]
+    for name, trial in peers.trials(uniform, exact, LIBRARIES).items():
+        time = usual_seconds(partial(trial.solve, uniform), trial.seconds)
+        yield [name, duration(time), f"{time / own:.1f}x", f"{trial.error:.0e}"]
 
 
 def builds(data: Folksonomy) -> Iterator[list[str]]:
-    coo = median_seconds(lambda: coo_adjacency(data))
+    by_coo = partial(coo_adjacency, data)
+    coo = usual_seconds(by_coo, seconds(by_coo))
     yield ["SciPy's COO route", duration(coo), ""]
     for name, build in (
         ("folkgraph, the whole SciPy matrix", lambda: FolkRank(data).adjacency()),
         ("folkgraph, the triangle that it solves on", lambda: FolkRank(data)),
     ):
-        time = median_seconds(build)
+        time = median_seconds(build, budget=0.5)
         yield [name, duration(time), f"{coo / time:.1f}x"]
 
 

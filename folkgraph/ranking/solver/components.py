@@ -64,7 +64,7 @@ def _joined(layout: Layout, rows: Rows, first: int, most: int) -> tuple[Nodes, F
     """The roots and shares, going by at most `most` entries in each of the rows of the nodes from `first` on."""
     users, root_of = layout.span("user"), np.arange(first + len(rows.degrees), dtype=np.uint32)
     survey.join(rows.starts, rows.columns, first, most, root_of)
-    return root_of, np.bincount(root_of[users], layout.degrees[users] / layout.degrees[users].sum())
+    return root_of, np.bincount(root_of[users], layout.degrees[users]) / float(layout.degrees[users].sum())
 
 
 def _all_components(edges: Edges) -> Arrays:
