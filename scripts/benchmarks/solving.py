@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from folkgraph import FolkRank, Folksonomy
+from folkgraph.ranking.tables import Tables
 from folkgraph.settings import KINDS, TOLERANCE
 from scripts.benchmarks import inputs
 from scripts.benchmarks.peers import LIBRARIES, Peers, coo_adjacency
@@ -26,7 +27,7 @@ def solves(data: Folksonomy) -> Iterator[list[str]]:
 
     def ours() -> np.ndarray:
         # A new ranker on the same graph, so that nothing is left from the call before.
-        ranking = FolkRank(data, cache=lambda name, compute: graph).rank()
+        ranking = FolkRank(Tables(data, cache=lambda name, compute: graph)).rank()
         return np.concatenate([ranking.scores(kind) for kind in KINDS])
 
     if (error := np.abs(ours() - exact).sum()) > TOLERANCE:

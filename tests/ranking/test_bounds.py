@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 
 from folkgraph import FolkRank
-from folkgraph.jobs.array_files import ArrayFiles
+from folkgraph.jobs.snapshots.array_files import ArrayFiles
 from folkgraph.ranking.results import Recommendation
 from folkgraph.ranking.seeds import Seed, preference_parts, summed
 from folkgraph.ranking.solver import exact, shortcuts
 from folkgraph.ranking.solver.components import Components
 from folkgraph.ranking.solver.iteration import Iteration
+from folkgraph.ranking.tables import Tables
 from tests.folksonomies import SHAPES, folksonomy, lopsided
 from tests.oracle import Oracle
 from tests.ranking.test_recommend import VARIANTS, assert_converged_list, names
@@ -144,7 +145,7 @@ def test_lists_need_no_shortcuts(shape):
 def test_what_many_components_need_comes_from_the_cache_the_next_time(tmp_path, monkeypatch):
     rows = archipelago(5)
     data, posts = folksonomy(rows), some_posts(rows, 9)
-    first = FolkRank(data, cache=ArrayFiles(tmp_path).cached).recommend_many(posts)
+    first = FolkRank(Tables(data, cache=ArrayFiles(tmp_path).cached)).recommend_many(posts)
     monkeypatch.setattr(shortcuts.Shortcuts, "_solve_background", lambda *_: pytest.fail("solved again"))
     monkeypatch.setattr("folkgraph.ranking.solver.components._all_components", lambda _: pytest.fail("joined again"))
-    assert FolkRank(data, cache=ArrayFiles(tmp_path).cached).recommend_many(posts) == first
+    assert FolkRank(Tables(data, cache=ArrayFiles(tmp_path).cached)).recommend_many(posts) == first

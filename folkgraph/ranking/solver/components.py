@@ -55,8 +55,10 @@ class Components(NamedTuple):
         renumbered = np.empty(whole.inner, np.uint32)
         renumbered[nodes[:inner]] = own[:inner]
         layout = Layout(tags, inner - tags, whole.degrees[nodes], own, own[:tags].view(np.int32))
-        of_users = _some_rows(self.edges.user_rows, nodes[tags:inner] - whole.tags, renumbered)
-        of_resources = _some_rows(self.edges.resource_rows, nodes[inner:] - whole.inner, renumbered)
+        of_users = self.edges.user_rows.take(nodes[tags:inner] - whole.tags)
+        of_resources = self.edges.resource_rows.take(nodes[inner:] - whole.inner)
+        for rows in of_users, of_resources:
+            rows.columns[:] = renumbered.take(rows.columns)
         return Island(nodes, Edges(layout, of_users, of_resources))
 
 
@@ -72,11 +74,3 @@ def _all_components(edges: Edges) -> Arrays:
     root_of, shares = _joined(edges.layout, edges.resource_rows, edges.layout.inner, edges.layout.inner)
     members = np.sort(root_of.astype(np.int64) << 32 | np.arange(len(root_of))) & 0xFFFFFFFF  # beats an argsort
     return root_of, shares, members, starts_of(np.bincount(root_of)).view(np.int64)
-
-
-def _some_rows(rows: Rows, chosen: NDArray[np.intp], renumbered: Nodes) -> Rows:
-    bounds = rows.starts.view(np.int64)
-    lengths = bounds[chosen + 1] - bounds[chosen]
-    starts = starts_of(lengths)
-    entries = (bounds[chosen] - starts.view(np.int64)[:-1]).repeat(lengths) + np.arange(int(starts[-1]))
-    return Rows(starts, renumbered.take(rows.columns[entries]), rows.weights[entries], rows.degrees[chosen])

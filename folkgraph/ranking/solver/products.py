@@ -4,6 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, Protocol, cast
 
+import numpy as np
+
 from folkgraph.ranking.solver.edges import Edges
 from folkgraph.ranking.solver.kernels import rows
 from folkgraph.ranking.solver.kernels.lanes import Floats, zeros
@@ -28,14 +30,18 @@ class Products(Protocol):
 
 
 class ThreadedProducts:
-    def __init__(self, edges: Edges, threads: int) -> None:
+    def __init__(self, edges: Edges, threads: int, relayed: Rows | None = None) -> None:
+        """`relayed` holds the resources' rows in another order, which is all the same to `relay`."""
+
         def split(whole: Rows) -> list[tuple[slice, Rows]]:
             # Each further thread also clears and adds a vector of its own.
             share = max(ENTRIES_FOR_A_THREAD, 2 * edges.layout.inner)
             return whole.split(max(1, min(threads, whole.entries // share)))
 
         self._edges, self._threads = edges, threads
-        self._parts = {"user": split(edges.user_rows), "resource": split(edges.resource_rows)}
+        self._whole = {"user": edges.user_rows, "resource": edges.resource_rows}
+        self._parts = {kind: split(whole) for kind, whole in self._whole.items()}
+        self._relayed = split(relayed) if relayed else self._parts["resource"]
         self.resource_row = edges.resource_rows.row
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -43,18 +49,19 @@ class ThreadedProducts:
 
     def gather(self, kind: Kind, scale: float, source: Floats, into: Floats) -> None:
         if len(parts := self._parts[kind]) == 1:  # on a small graph, wrapping the call up would show
-            rows.gather(*parts[0][1], scale, source, into)
+            rows.gather(*self._whole[kind], scale, source, into)
         else:
             run_together(*[partial(rows.gather, *part, scale, source, into[span]) for span, part in parts])
 
     def scatter(self, kind: Kind, scale: float, source: Floats, into: Floats) -> None:
-        if len(parts := self._parts[kind]) == 1:
-            rows.scatter(*parts[0][1], scale, source, into)
+        # Rows whose source is 0 are skipped, and seeds leave too few others to share out.
+        if len(parts := self._parts[kind]) == 1 or (source.ndim == 1 and np.count_nonzero(source) < len(source) // 16):
+            rows.scatter(*self._whole[kind], scale, source, into)
         else:
             _add_up([partial(rows.scatter, *part, scale, source[span]) for span, part in parts], into)
 
     def relay(self, scale: float, source: Floats, into: Floats) -> None:
-        if len(parts := self._parts["resource"]) == 1:
+        if len(parts := self._relayed) == 1:
             rows.relay(*parts[0][1], scale, source, into)
         else:
             _add_up([partial(rows.relay, *part, scale, source) for _, part in parts], into)

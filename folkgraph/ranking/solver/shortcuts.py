@@ -12,13 +12,15 @@ from folkgraph.ranking.solver.edges import Cache, Edges, no_cache
 from folkgraph.ranking.solver.iteration import Begun, Iteration, echoes
 from folkgraph.ranking.solver.kernels import survey
 from folkgraph.ranking.solver.kernels.lanes import Floats
+from folkgraph.ranking.solver.kernels.rows import Rows
 from folkgraph.ranking.solver.products import ThreadedProducts
 from folkgraph.ranking.solver.system import Over, Preference, System
-from folkgraph.ranking.solver.threads import run_together
+from folkgraph.ranking.solver.threads import THREADS, run_together
 from folkgraph.settings import KINDS
 
-# In a larger graph, an even preference is spread too thin to hold up a proof.
-ENTRIES_FOR_A_HEAD_START = 500_000
+# Entries. In a larger graph, an even preference is spread too thin to hold up a proof, and a sweep waits for memory
+# more than for the end of a row.
+SMALL = 500_000
 HEAD_START_SWEEPS = 2
 
 
@@ -34,8 +36,7 @@ class Shortcuts:
     """Threads that race for a missing background each make an equal one."""
 
     def __init__(self, edges: Edges, system: System, tolerance: float, cache: Cache = no_cache) -> None:
-        """`system` must be serial, so that no bit depends on the number of threads."""
-        self._system, self._accuracy, self._cache = system, tolerance / 20, cache
+        self._accuracy, self._cache = tolerance / 20, cache
         layout = edges.layout
         of_users, of_resources = np.zeros((2, layout.inner))
 
@@ -48,8 +49,12 @@ class Shortcuts:
             partial(survey.add_squares, *edges.resource_rows, of_resources), look_at_users
         )
         self.echoes = echoes(system.damping, of_users[system.tags], of_resources[system.tags])
-        is_small = edges.user_rows.entries + edges.resource_rows.entries <= ENTRIES_FOR_A_HEAD_START
+        is_small = edges.user_rows.entries + edges.resource_rows.entries <= SMALL
         self.head_start = self._begun if is_small or self._components else None
+        relayed = _by_length(edges.resource_rows) if is_small else None
+        self.system, self.serial_system = (
+            system.through(ThreadedProducts(edges, threads, relayed)) for threads in (THREADS, 1)
+        )
         self._backgrounds: dict[Over, Background] = {}
 
     def on_islands(self, preference: Preference) -> tuple[Floats, float] | None:
@@ -59,7 +64,7 @@ class Shortcuts:
         """
         if self._components is None or (island := self._components.around(preference.seeds)) is None:
             return None
-        whole = self._system
+        whole = self.system
         system = System(island.edges.layout, ThreadedProducts(island.edges, 1), whole.damping)
         seeds = dict(
             zip(island.nodes.searchsorted(list(preference.seeds)).tolist(), preference.seeds.values(), strict=True)
@@ -79,13 +84,13 @@ class Shortcuts:
     def _background(self, over: Over) -> Background:
         if over not in self._backgrounds:
             cache = self._cache if self._components else no_cache  # a head start is made sooner than it is read
-            name = f"background-{'-'.join(over or ['all'])}-{self._system.damping!r}-{self._accuracy!r}"
+            name = f"background-{'-'.join(over or ['all'])}-{self.system.damping!r}-{self._accuracy!r}"
             levels, residual, tag_levels, error = cache(name, partial(self._solve_background, over))
             self._backgrounds[over] = Background(Begun(levels, residual), tag_levels, error.item())
         return self._backgrounds[over]
 
     def _solve_background(self, over: Over) -> Arrays:
-        iteration = Iteration(self._system, [Preference(evenly=1.0, over=over)])
+        iteration = Iteration(self.serial_system, [Preference(evenly=1.0, over=over)])  # the same bits for any caller
         largest, enough = math.sqrt(self.echoes.max()), math.inf if self._components else HEAD_START_SWEEPS
 
         def error() -> Floats:
@@ -93,3 +98,10 @@ class Shortcuts:
 
         iteration.run(lambda: (error() <= self._accuracy) | (iteration.sweeps >= enough), self._accuracy)
         return iteration.levels.copy(), iteration.residual.copy(), iteration.tag_levels(), error()
+
+
+def _by_length(rows: Rows) -> Rows | None:
+    """A graph is numbered before its rows' exact lengths are known. None if their order is close enough even so."""
+    lengths = np.diff(rows.starts.view(np.int64)).astype(np.uint16)  # 16-bit keys get a radix sort
+    surprises = np.count_nonzero(lengths[1:] != lengths[:-1])
+    return rows.take(np.argsort(~lengths, kind="stable")) if surprises > rows.entries / 50 else None

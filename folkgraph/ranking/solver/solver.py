@@ -73,5 +73,6 @@ class Solver:
             return [self.local.best_tags(request, k) for request in requests]
         if self._shortcuts is None and not self._changed:  # they hold for a built graph only
             self._shortcuts = Shortcuts(self.edges, self.serial_system, self.tolerance, self._cache)
-        system = self.serial_system if serial else self.system
+        holder = self._shortcuts or self
+        system = holder.serial_system if serial else holder.system
         return best_tags(system, requests, k, self.tolerance, precise=precise, shortcuts=self._shortcuts)

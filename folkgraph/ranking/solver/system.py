@@ -12,7 +12,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from folkgraph.ranking.solver.kernels import vectors
 from folkgraph.ranking.solver.kernels.lanes import LANES, Floats, by_lane
 from folkgraph.ranking.solver.kernels.leaders import NOISE_BITS, to_scores
 from folkgraph.ranking.solver.layout import Layout
@@ -132,13 +131,13 @@ class System:
                 side[node] += restart
             else:
                 columns, weights = self.products.resource_row(node - self.layout.inner)
-                side[columns] += self.damping * restart / self.layout.degrees[node] * weights
+                side[columns.astype(np.intp)] += self.damping * restart / self.layout.degrees[node] * weights
 
     def _sweep_forward(self, side: Floats) -> None:
         """side = K⁻ᵀ side"""
-        vectors.divide(self.degrees[self.users], side[self.users])
+        by_lane(side)[self.users] /= self.degrees[self.users, None]
         self.products.scatter("user", self.damping, side[self.users], side[self.tags])
-        vectors.divide(self.degrees[self.tags], side[self.tags])
+        by_lane(side)[self.tags] /= self.degrees[self.tags, None]
 
 
 def for_each_query(numbers: Sequence[float]) -> Floats:

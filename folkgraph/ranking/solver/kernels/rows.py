@@ -1,5 +1,6 @@
 """A range of rows of the adjacency in CSR form, and the three products that the solver takes of it."""
 
+from bisect import bisect
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -35,13 +36,27 @@ class Rows(NamedTuple):
         entries = slice(self.starts[row], self.starts[row + 1])
         return self.columns[entries], self.weights[entries]
 
+    def take(self, chosen: NDArray[np.intp]) -> "Rows":
+        """A copy of some rows, in that order."""
+        bounds, starts = self.starts.view(np.int64), np.zeros(len(chosen) + 1, np.int64)
+        firsts = bounds[chosen]
+        lengths = bounds[chosen + 1] - firsts
+        lengths.cumsum(out=starts[1:])
+        entries = (firsts - starts[:-1]).repeat(lengths)
+        entries += np.arange(len(entries))
+        return Rows(
+            starts.view(np.uint64), self.columns.take(entries), self.weights.take(entries), self.degrees[chosen]
+        )
+
     def split(self, parts: int) -> list[tuple[slice, "Rows"]]:
         """Ranges of about equal work, as views."""
-        count = len(self.degrees)
-        cuts = [0, count]
-        if parts > 1:
-            work = self.starts + ROW_COST * np.arange(count + 1, dtype=np.uint64)
-            cuts[1:1] = np.searchsorted(work, np.linspace(work[0], work[-1], parts + 1)[1:-1].astype(np.uint64))
+        rows = range(len(self.degrees))
+        whole = self.entries + ROW_COST * len(rows)
+
+        def work_before(row: int) -> int:
+            return int(self.starts[row] - self.starts[0]) + ROW_COST * row
+
+        cuts = [0, *(bisect(rows, whole * part / parts, key=work_before) for part in range(1, parts)), len(rows)]
         return [
             (slice(first, end), self._replace(starts=self.starts[first : end + 1], degrees=self.degrees[first:end]))
             for first, end in pairwise(cuts)

@@ -17,12 +17,6 @@ def add_multiple(base: Floats, factor: Floats, into: Floats) -> None:
 
 
 @kernel
-def divide(degrees: Floats, values: Floats) -> None:
-    for node in range(len(degrees)):
-        store(values, node, 1.0 / degrees[node] * load(values, node))
-
-
-@kernel
 def set_means(degrees: Floats, mean: Floats, levels: Floats, residual: Floats) -> None:
     """Shift `levels` so that their mean, weighted by degree, is `mean`, and `residual` so that its mean is 0."""
     of_levels, of_residual, weight = zero(levels), zero(levels), 0.0
