@@ -39,7 +39,7 @@ class DistributedGraph:
         raise InputError("That needs the assignments, which are on the cluster. Ask without the cluster.")
 
     @cached_property
-    def text(self) -> TextIndex:
+    def matcher(self) -> TextIndex:
         return TextIndex.of_tags(self.vocabulary.tags)
 
     def system(self, damping: float) -> System:

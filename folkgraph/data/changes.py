@@ -152,6 +152,10 @@ class Changed:
         title, text = (None if column is None else column[resource].as_py() for column in (data.titles, data.texts))
         return title, text
 
+    def captions_of(self, resources: Ids) -> list[Caption]:
+        """By current id."""
+        return list(map(self.caption, self.numbering("resource").steady(resources).tolist()))
+
     def _in_base(self, rows: range) -> dict[int, int]:
         return _times(self.base.data.tag_ids, self.base.data.times, np.arange(rows.start, rows.stop))
 

@@ -62,8 +62,9 @@ class Renumbering:
     def current(self, steady: Integers) -> Ids:
         """−1 for a name that is not in use."""
         gone, places = self.splice
-        ids = (steady - gone.searchsorted(steady) + places.searchsorted(steady, side="right")).astype(np.int32)
-        ids[np.isin(steady, gone)] = -1
+        left = gone.searchsorted(steady)
+        ids = (steady - left + places.searchsorted(steady, side="right")).astype(np.int32)
+        ids[gone.searchsorted(steady, side="right") > left] = -1
         later = steady >= self.before
         ids[later] = self._of_later.take(steady[later] - self.before, mode="clip")
         return ids

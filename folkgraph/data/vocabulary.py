@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from numbers import Integral
 from typing import Protocol
 
@@ -80,6 +81,10 @@ class Vocabulary:
 
     def titles_of(self, resources: Sequence[str]) -> dict[str, str]:
         """The titles of those of the stored resources that have one."""
+        if isinstance(self.titled, Changed) and self.titled.size:
+            ids = self.resources.find_all(resources)
+            captions = zip(compress(resources, ids >= 0), self.titled.captions_of(ids[ids >= 0]), strict=True)
+            return {name: title for name, (title, _) in captions if title}
         if self.titles is None:
             return {}
         ids = self.resources.find_all(resources)

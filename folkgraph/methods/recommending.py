@@ -65,7 +65,7 @@ class Pipeline(NamedTuple):
         post = Post.of(query, self.tables.vocabulary)
         if post.description is None or not isinstance(self.scorer, Solve):
             return Asked(post)
-        return Asked(post, self.tables.text.match(post.description, post.resource))
+        return Asked(post, self.tables.matcher.match(post.description, post.resource))
 
     def _named(self, asked: Asked, answer: Answer) -> Recommendation:
         tags = tuple(map(Scored, self.tables.vocabulary.tags.take(answer.tags), answer.scores.tolist()))

@@ -56,7 +56,7 @@ class Explainer:
     def explain(self, kind: Kind, ids: list[int], neighbours: int) -> list[Explanation]:
         reasons: Sequence[TextReason | None] = [None] * len(ids)
         if kind == "tag" and self._match:
-            reasons = text_reasons(self._tables.text, self._tables.vocabulary, self._match, ids)
+            reasons = text_reasons(self._tables.matcher, self._tables.vocabulary, self._match, ids)
         return [self._explain(kind, id_, neighbours, reason) for id_, reason in zip(ids, reasons, strict=True)]
 
     def _explain(self, kind: Kind, id_: int, count: int, reason: TextReason | None) -> Explanation:

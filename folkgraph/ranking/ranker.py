@@ -76,7 +76,7 @@ class Ranker(Generic[Held]):
     def rank_seeds(self, seeds: tuple[Seed, ...], title: str | None = None, *, start: Ranking | None = None) -> Ranking:
         """The ranking for another one's `seeds` and `title`. With neither, it is the global one."""
         system, description = self._source.system(self.damping), checked_description(title, None)
-        match = self._source.text.match(description) if description else None
+        match = self._source.matcher.match(description) if description else None
         from_text = text_seeds(match, search=True)
         parts = preference_parts(system.layout, seeds, self.variant, from_text)
         guess = None if start is None else self._carried(start)

@@ -13,7 +13,8 @@ from folkgraph.ranking.solver.edges import Cache, Edges, no_cache
 from folkgraph.ranking.solver.solver import Solver
 from folkgraph.ranking.solver.system import System
 from folkgraph.settings import TOLERANCE
-from folkgraph.text.index import TextIndex, digest
+from folkgraph.text.changed_index import ChangedIndex
+from folkgraph.text.index import Matcher, TextIndex, digest
 
 if TYPE_CHECKING:
     from folkgraph.text.embeddings import Embedder, EmbeddingIndex
@@ -31,7 +32,7 @@ class Solvable(Protocol):
     def data(self) -> Folksonomy: ...
 
     @property
-    def text(self) -> TextIndex: ...
+    def matcher(self) -> Matcher: ...
 
     def system(self, damping: float) -> System: ...
 
@@ -87,6 +88,15 @@ class Tables:
 
     def system(self, damping: float) -> System:
         return self.solver(damping).system
+
+    @property
+    def matcher(self) -> Matcher:
+        """After a change it builds on the base's index, while `text` is made anew."""
+        if (base := self._base) is None:
+            return self.text
+        return self.kept(
+            ChangedIndex, lambda: ChangedIndex(base.text, self.changed) if self.changed.size else base.text
+        )
 
     @property
     def text(self) -> TextIndex:

@@ -6,8 +6,9 @@ from folkgraph.compiler import inlined, kernel
 from folkgraph.data.names import Ids
 from folkgraph.text.mentions import IN_ADDRESS, IN_TEXT, Mentions
 from folkgraph.text.numbering import Numbering, empty_numbering, number_of, numbered
+from folkgraph.text.shares import UNSEEN_USES
 from folkgraph.text.vectors import Sparse, Weights
-from folkgraph.text.words import TITLE, Words, host_term, pair
+from folkgraph.text.words import TITLE, Offsets, Words, host_term, pair
 
 (
     VOTE,  # the similar resources' vote, by squared similarity
@@ -27,34 +28,8 @@ from folkgraph.text.words import TITLE, Words, host_term, pair
 ) = range(14)
 COLUMNS = 14
 
-_UNSEEN_USES = 3  # P(tag | term) counts so many more resources with the term and without the tag
-_LEAST_SHARE = 0.02
 _USUAL_CASES = 3  # what is usual for a tag counts as so many cases beside a word
 _LATELY = 10  # resources of a host
-
-
-@kernel
-def tags_by_term(postings: Sparse, tags_of: Sparse, tags: int) -> Sparse:
-    """P(tag | term), wherever it is large enough to matter."""
-    starts, used = np.zeros(len(postings.starts), np.int64), 0
-    columns, shares = np.empty(tags, np.int32), np.empty(tags, np.float32)
-    sums, touched = np.zeros(tags, np.float32), np.empty(tags, np.int32)
-    for term in range(len(starts) - 1):
-        resources, count = postings.columns[postings.starts[term] : postings.starts[term + 1]], 0
-        for resource in resources:
-            for entry in range(tags_of.starts[resource], tags_of.starts[resource + 1]):
-                tag = tags_of.columns[entry]
-                if sums[tag] == 0:
-                    touched[count] = tag
-                    count += 1
-                sums[tag] += tags_of.weights[entry]
-        if used + count > len(columns):
-            columns, shares = np.concatenate((columns, columns)), np.concatenate((shares, shares))
-        for tag in touched[:count]:
-            columns[used], shares[used], sums[tag] = tag, sums[tag] / (len(resources) + _UNSEEN_USES), 0
-            used += shares[used] >= _LEAST_SHARE
-        starts[term + 1] = used
-    return Sparse(starts, columns[:used].copy(), shares[:used].copy())
 
 
 @inlined
@@ -75,7 +50,7 @@ def _entries(rows: Sparse, chosen: Ids) -> int:
 
 @kernel
 def _in_context(
-    numbering: Numbering, postings: Sparse, of_terms: Sparse, words: Words, tag: int, first: int, end: int, usual: float
+    numbering: Numbering, listed: Offsets, of_terms: Sparse, words: Words, tag: int, first: int, end: int, usual: float
 ) -> float:
     """How often a title's mention was right beside the same word: "to go" and "go back" are seldom the language."""
     right = usual
@@ -84,32 +59,42 @@ def _in_context(
             continue
         term = number_of(numbering, pair(words, word))
         if term >= 0:
-            seen, share = postings.starts[term + 1] - postings.starts[term], 0.0
+            seen, share = listed[term + 1] - listed[term], 0.0
             for entry in range(of_terms.starts[term], of_terms.starts[term + 1]):
                 share += of_terms.weights[entry] * (of_terms.columns[entry] == tag)
-            here = (share * (seen + _UNSEEN_USES) + _USUAL_CASES * usual) / (seen + _USUAL_CASES)
+            here = (share * (seen + UNSEEN_USES) + _USUAL_CASES * usual) / (seen + _USUAL_CASES)
             right = here if abs(here - usual) > abs(right - usual) else right
     return right
 
 
 @kernel
+def newest_of_host(numbering: Numbering, listed: Offsets, resources: Ids, words: Words) -> Ids:
+    """`listed` and `resources` are the starts and the columns of the postings."""
+    host = number_of(numbering, host_term(words))
+    return resources[listed[max(host, 0)] : listed[host + 1]][:_LATELY].copy()
+
+
+@kernel
 def evidence(
     numbering: Numbering,
-    postings: Sparse,
+    listed: Offsets,
     tags_of: Sparse,
     of_terms: Sparse,
     overall: Weights,
-    reliability: Weights,
     words: Words,
     terms: Ids,
     weights: Weights,
     similar: Ids,
     cosines: Weights,
+    lately: Ids,
     found: Mentions,
+    reliability: Weights,
 ) -> tuple[Ids, Weights]:
-    """From the tables of a `TextIndex` and one description: the tags that have any evidence, and a row for each."""
+    """From the tables of a `TextIndex` and one description: the tags that have any evidence, and a row for each.
+
+    `lately` are the newest resources of its host, and `reliability` has a number for each mention.
+    """
     host = number_of(numbering, host_term(words))
-    lately = postings.columns[postings.starts[max(host, 0)] : postings.starts[host + 1]][:_LATELY]
     most = _entries(of_terms, terms) + _entries(tags_of, similar) + _entries(tags_of, lately) + len(found.tags)
     most = min(most, len(overall))
     table, tags, values = empty_numbering(most), np.zeros(most + 1, np.int32), np.zeros((most, COLUMNS), np.float32)
@@ -136,11 +121,11 @@ def evidence(
     for entry, tag in enumerate(found.tags):
         row, place = values[_row(table, tags, tag)], found.places[entry]
         column = TEXT_MENTION if place == IN_TEXT else ADDRESS_MENTION if place == IN_ADDRESS else TITLE_MENTION
-        right, first, end = reliability[tag, place], found.firsts[entry], found.ends[entry]
+        right, first, end = reliability[entry], found.firsts[entry], found.ends[entry]
         if column == TITLE_MENTION:
-            right = _in_context(numbering, postings, of_terms, words, tag, first, end, right)
+            right = _in_context(numbering, listed, of_terms, words, tag, first, end, right)
             # Where the word seems to have another sense, it says that much less as a term too.
-            row[LIFT : LIKELIEST_RARE + 1] *= min(1.0, right / reliability[tag, place])
+            row[LIFT : LIKELIEST_RARE + 1] *= min(1.0, right / reliability[entry])
             row[TITLE_SHARE] = max(row[TITLE_SHARE], (end - first) / words.firsts[TITLE + 1])
         row[column], row[MENTIONS] = max(row[column], right), row[MENTIONS] + 1
     return tags[: tags[-1]], values[: tags[-1]]

@@ -1,7 +1,8 @@
 """The index of resources by the terms of their descriptions. It is derived from the data, and needs no training."""
 
 import zlib
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import pyarrow.compute as pc
@@ -11,18 +12,20 @@ from folkgraph.data import Folksonomy, Names
 from folkgraph.data.counts import Counts
 from folkgraph.data.names import Arrays, Ids, as_mask, offsets_and_bytes
 from folkgraph.data.scored import best
+from folkgraph.data.times import Times
 from folkgraph.text import vectors
-from folkgraph.text.evidence import evidence, tags_by_term
-from folkgraph.text.mentions import PLACES, Phrases, mentions, reliability, tally
+from folkgraph.text.evidence import evidence, newest_of_host
+from folkgraph.text.mentions import PLACES, Phrases, mentions, priors, reliability, tally
 from folkgraph.text.numbering import Numbering, empty_numbering
-from folkgraph.text.vectors import Sparse, Weights
+from folkgraph.text.shares import tags_by_term
+from folkgraph.text.vectors import NO_ROWS, Sparse, Weights
 from folkgraph.text.words import Description, Words, described, terms
 
 SIMILAR = 60  # resources that vote
 # A term lists only its newest resources, and a look-up reads only the lists of its rarest terms. That bounds its cost.
 LISTED, ENTRIES_READ = 2000, 15_000
 _COMPARED = 2  # candidates that are compared exactly, for each one that is wanted
-_TRIED, _FEWEST_TRIED = 100, 30  # resources
+_TRIED, FEWEST_TRIED = 100, 30  # resources
 _AT_ONCE = 10_000  # descriptions
 _NO_RESOURCES = np.empty(0, np.int32)
 
@@ -33,12 +36,27 @@ class Vector(NamedTuple):
     terms: Ids
     weights: Weights
 
+    @classmethod
+    def of(cls, terms: Ids, weights: Weights) -> "Vector":
+        order = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]
+        return cls(terms[order], weights[order])
+
 
 class Nearest(NamedTuple):
     """Resources, most similar first."""
 
     resources: Ids
     cosines: Weights
+
+    @classmethod
+    def among(
+        cls, resources: Ids, sums: Weights, cosines_of: Callable[[Ids], Weights], k: int, without: int
+    ) -> "Nearest":
+        """The `sums` are rough cosines, which choose the resources that are compared exactly."""
+        resources = resources[best(sums, _COMPARED * k + 1)]
+        resources = resources[resources != without]
+        order = best(cosines := cosines_of(resources), k)
+        return cls(resources[order], cosines[order])
 
 
 class Match(NamedTuple):
@@ -53,6 +71,35 @@ class Match(NamedTuple):
     trust: float  # the index's
 
 
+class Grounds(NamedTuple):
+    """What a match's evidence was made of."""
+
+    of_terms: Sparse  # for each term of its vector: P(tag | term)
+    tags_of: Sparse  # for each of its similar resources
+    overall: Weights  # by tag
+
+
+class Matcher(Protocol):
+    """An index as suggestions, topics and their explanations read it."""
+
+    def vector(self, words: Words) -> Vector: ...
+
+    def match(self, description: Description, resource: int = -1) -> Match: ...
+
+    def grounds(self, match: Match) -> Grounds: ...
+
+
+class Tallies(NamedTuple):
+    """The counts behind an index's shares, which changes are added to."""
+
+    uses: Ids  # by term, and last for a term that it lacks: the resources that have it
+    posts: Ids  # by resource
+    times: Times  # by resource: when it was first tagged
+    seen: Weights  # by tag and place of mention
+    right: Weights
+    priors: NDArray[np.float64]  # of mentions
+
+
 class TextIndex(NamedTuple):
     terms: Numbering
     rarity: Weights  # by term, and last for a term that it lacks
@@ -63,35 +110,38 @@ class TextIndex(NamedTuple):
     overall: Weights  # by tag: P(tag)
     spellings: Phrases
     reliability: Weights  # by tag and place of mention
+    tallies: Tallies
+    descriptions: int
     trust: float = 1.0  # from 0 to 1: how much words say about tags in this data
 
     @classmethod
     def of(cls, counts: Counts) -> "TextIndex":
         data, (starts, tags, uses) = counts.data, counts.of_resources
-        shares = (uses / np.diff(counts.resource_starts).repeat(np.diff(starts))).astype(np.float32)
+        posts = np.diff(counts.resource_starts).astype(np.int32)
+        shares = (uses / posts.repeat(np.diff(starts))).astype(np.float32)
         resources = _readable(data)
         newest_first = resources[np.argsort(counts.resource_times[resources], kind="stable")[::-1]]
         index = _built(data.tags, Sparse(starts, tags, shares), data, resources, newest_first)
-        return index._replace(trust=_trust(index, counts, newest_first))
+        tallies = index.tallies._replace(posts=posts, times=counts.resource_times)
+        return index._replace(tallies=tallies, trust=_trust(index, counts, newest_first))
 
     @classmethod
     def of_tags(cls, tags: Names) -> "TextIndex":
         """One with no resources, which finds only mentions."""
         nothing = np.empty(0, np.intp)
-        return _built(
-            tags, Sparse(np.zeros(1, np.int64), _NO_RESOURCES, np.empty(0, np.float32)), None, *[nothing] * 2
-        )._replace(trust=0.0)
+        return _built(tags, NO_ROWS, None, nothing, nothing)._replace(trust=0.0)
 
     def arrays(self) -> Arrays:
         tables = self.terms, self.vectors, self.postings, self.tags_of, self.of_terms, self.spellings.first_tags
-        plain = self.spellings.next_tags, self.rarity, self.overall, self.reliability, np.array([self.trust])
-        return [*(array for table in tables for array in table), *plain]
+        plain = self.spellings.next_tags, self.rarity, self.overall, self.reliability
+        numbers = np.array([self.descriptions, self.trust])
+        return [*(array for table in (*tables, self.tallies) for array in table), *plain, numbers]
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "TextIndex":
-        *tables, next_tags, rarity, overall, reliability, (trust,) = arrays
+        *tables, next_tags, rarity, overall, reliability, (descriptions, trust) = arrays
         by_resource, postings, tags_of, of_terms = (Sparse(*tables[first : first + 3]) for first in (2, 5, 8, 11))
-        spellings = Phrases(Numbering(*tables[14:]), next_tags)
+        spellings = Phrases(Numbering(*tables[14:16]), next_tags)
         return cls(
             Numbering(*tables[:2]),
             rarity,
@@ -102,30 +152,34 @@ class TextIndex(NamedTuple):
             overall,
             spellings,
             reliability,
+            Tallies(*tables[16:]),
+            int(descriptions),
             float(trust),
         )
 
     def vector(self, words: Words) -> Vector:
         row = vectors.counted(*terms(words), self.terms, -1)
         vectors.weigh(row, self.rarity)
-        order = np.argsort(-row.weights, kind="stable")[: np.count_nonzero(row.weights)]
-        return Vector(row.columns[order], row.weights[order])
+        return Vector.of(row.columns, row.weights)
 
     def similar(self, vector: Vector, k: int, without: int = -1, entries: int = ENTRIES_READ) -> Nearest:
-        resources, sums = vectors.combined(self.postings, *vector, entries)
-        resources = resources[best(sums, _COMPARED * k + 1)]
-        resources = resources[resources != without]
-        cosines = vectors.products(self.vectors, resources, *vector)
-        order = best(cosines, k)
-        return Nearest(resources[order], cosines[order])
+        rough = vectors.combined(self.postings, *vector, entries)
+        return Nearest.among(*rough, lambda some: vectors.products(self.vectors, some, *vector), k, without)
 
     def match(self, description: Description, resource: int = -1) -> Match:
         """A stored `resource` is not among its own similar ones."""
         vector = self.vector(words := Words.of([description]))
         similar = self.similar(vector, SIMILAR, resource)
-        tables = self.terms, self.postings, self.tags_of, self.of_terms, self.overall, self.reliability
-        tags, table = evidence(*tables, words, *vector, *similar, mentions(words, self.spellings))
+        tables = self.terms, self.postings.starts, self.tags_of, self.of_terms, self.overall
+        lately, found = newest_of_host(self.terms, *self.postings[:2], words), mentions(words, self.spellings)
+        tags, table = evidence(
+            *tables, words, *vector, *similar, lately, found, self.reliability[found.tags, found.places]
+        )
         return Match(description, words, vector, tags, table, similar, self.trust)
+
+    def grounds(self, match: Match) -> Grounds:
+        of_terms = vectors.gathered(self.of_terms, NO_ROWS, match.vector.terms)
+        return Grounds(of_terms, vectors.gathered(self.tags_of, NO_ROWS, match.similar.resources), self.overall)
 
 
 def digest(data: Folksonomy) -> str:
@@ -148,7 +202,7 @@ def _trust(index: TextIndex, counts: Counts, resources: NDArray[np.intp]) -> flo
 
     Headlines win that trial, and keep all their weight. Names of bands find under half as many, and keep none.
     """
-    if len(resources) < _FEWEST_TRIED:
+    if len(resources) < FEWEST_TRIED:
         return 1.0 if len(resources) else 0.0
     by_text = by_habit = 1
     for resource in resources[:: len(resources) // _TRIED + 1].tolist():
@@ -181,16 +235,17 @@ def _built(
         known, lengths[some + 1] = max(known, int(part.columns.max(initial=-1)) + 1), np.diff(part.starts)
         columns.append(part.columns)
         weights.append(part.weights)
-    uses = np.zeros(known + 1, np.int64)
+    uses = np.zeros(known + 1, np.int32)
     for each in columns:
-        np.add.at(uses, each, 1)
+        np.add.at(uses, each, np.int32(1))
     rows = Sparse(lengths.cumsum(), np.concatenate(columns), np.concatenate(weights))
     del columns, weights
-    rarity = (np.log((len(resources) + 1) / (uses + 0.5)) ** 0.9).astype(np.float32)
+    rarity = vectors.rarities(uses, np.zeros(len(resources) + 1, np.float32))
     vectors.weigh(rows, rarity)
     postings = vectors.transposed(rows, newest_first, np.append(0, uses[:-1].clip(0, LISTED).cumsum()))
     overall = np.bincount(tags_of.columns, tags_of.weights, len(tags)) / max(len(tags_of.starts) - 1, 1)
     of_terms = tags_by_term(postings, tags_of, len(tags))
+    usual = priors(seen, right, np.bincount(tags_of.columns, minlength=len(tags)) > 1)
     return TextIndex(
         table.resized(known),
         rarity,
@@ -200,5 +255,7 @@ def _built(
         of_terms,
         overall.astype(np.float32),
         spellings,
-        reliability(seen, right, np.bincount(tags_of.columns, minlength=len(tags)) > 1),
+        reliability(seen, right, usual),
+        Tallies(uses, _NO_RESOURCES, np.empty(0, np.int64), seen, right, usual),
+        len(resources),
     )

@@ -15,6 +15,7 @@ from folkgraph.text.words import FIELDS, TEXT, TITLE, WORD, Description, Words, 
 # Where a tag is mentioned. In a title, a capital tells the language Go from the verb.
 IN_TITLE, IN_TITLE_WITH_CAPITAL, IN_ADDRESS, IN_TEXT = range(4)
 PLACES = 4
+_TITLE = slice(IN_TITLE, IN_TITLE_WITH_CAPITAL + 1)
 # A mention is up to four words long, or more where words are single letters.
 _WORDS, _LETTERS = 4, 12
 
@@ -88,19 +89,28 @@ def tally(found: Mentions, resources: NDArray[np.intp], tags_of: Sparse, seen: W
                 right[tag, found.places[entry]] += tags_of.weights[other]
 
 
-def reliability(seen: Weights, right: Weights, shared: Mask) -> Weights:
-    """How often a mention is right, by tag and place. With few cases, it leans on what is usual for other tags.
+def priors(seen: Weights, right: Weights, shared: Mask) -> NDArray[np.float64]:
+    """How often a tag's mention is usually right: by place, and last in a title whatever the case.
 
     Only tags that are `shared` by several resources show that: a mention may be the very reason why another exists.
     """
 
-    def smoothed(seen: Weights, right: Weights) -> Weights:
-        usual = ((right / seen.clip(1))[shared].sum(axis=0) + 0.5) / (np.count_nonzero(seen[shared], axis=0) + 1)
-        shares: Weights = ((right + usual) / (seen + 1)).astype(np.float32)
+    def usual(seen: Weights, right: Weights) -> NDArray[np.float64]:
+        shares: NDArray[np.float64] = ((right / seen.clip(1)).sum(axis=0) + 0.5) / (np.count_nonzero(seen, axis=0) + 1)
         return shares
 
-    title = [IN_TITLE, IN_TITLE_WITH_CAPITAL]
-    either_case = smoothed(seen[:, title].sum(axis=1, keepdims=True), right[:, title].sum(axis=1, keepdims=True))
-    shares = smoothed(seen, right)
-    shares[:, title] = (right[:, title] + 2 * either_case) / (seen[:, title] + 2)
+    seen, right = seen[shared], right[shared]
+    return np.append(usual(seen, right), usual(_in_title(seen), _in_title(right)))
+
+
+def reliability(seen: Weights, right: Weights, usual: NDArray[np.float64]) -> Weights:
+    """How often a mention is right, by tag and place. With few cases, it leans on the `priors`."""
+    either_case = ((_in_title(right) + usual[PLACES]) / (_in_title(seen) + 1)).astype(np.float32)
+    shares: Weights = ((right + usual[:PLACES]) / (seen + 1)).astype(np.float32)
+    shares[:, _TITLE] = (right[:, _TITLE] + 2 * either_case) / (seen[:, _TITLE] + 2)
     return shares
+
+
+def _in_title(counts: Weights) -> Weights:
+    sums: Weights = counts[:, _TITLE].sum(axis=1, keepdims=True)
+    return sums

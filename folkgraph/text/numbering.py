@@ -28,6 +28,13 @@ class Numbering(NamedTuple):
         _copy(self, other)
         return other
 
+    def in_order(self) -> Hashes:
+        """The keys, by number."""
+        slots = np.flatnonzero(self.numbers >= 0)
+        keys = np.empty(len(slots), np.uint64)
+        keys[self.numbers[slots]] = self.keys[slots]
+        return keys
+
 
 @kernel
 def empty_numbering(keys: int) -> Numbering:
@@ -59,6 +66,14 @@ def numbered(table: Numbering, key: np.uint64, next_number: int) -> int:
     if table.keys[slot] == 0:
         table.keys[slot], table.numbers[slot] = key, next_number
     return int(table.numbers[slot])
+
+
+@kernel
+def numbers_of(table: Numbering, keys: Hashes) -> Ids:
+    numbers = np.empty(len(keys), np.int32)
+    for place, key in enumerate(keys):
+        numbers[place] = number_of(table, key)
+    return numbers
 
 
 @kernel

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from folkgraph.compiler import kernel
+from folkgraph.compiler import inlined, kernel
 from folkgraph.data.names import Ids
 from folkgraph.text.numbering import Hashes, Numbering, empty_numbering, number_of, numbered
 from folkgraph.text.words import TITLE, Offsets
@@ -26,6 +26,50 @@ class Sparse(NamedTuple):
     def row(self, row: int) -> tuple[Ids, Weights]:
         entries = slice(self.starts[row], self.starts[row + 1])
         return self.columns[entries], self.weights[entries]
+
+
+NO_ROWS = Sparse(np.zeros(1, np.int64), np.empty(0, np.int32), np.empty(0, np.float32))
+
+
+@inlined
+def rarity_of(uses: int, known: Weights) -> float:
+    """Of a term that is in so many of the descriptions.
+
+    `known` keeps the results by uses. It begins as zeros, one more than there are descriptions.
+    """
+    if known[uses] == 0:
+        known[uses] = np.log(len(known) / (uses + 0.5)) ** 0.9
+    return known[uses]  # type: ignore[no-any-return]
+
+
+@kernel
+def rarities(uses: Ids, known: Weights) -> Weights:
+    found = np.empty(len(uses), np.float32)
+    for term in range(len(uses)):
+        found[term] = rarity_of(uses[term], known)
+    return found
+
+
+@kernel
+def gathered(rows: Sparse, later: Sparse, chosen: Ids) -> Sparse:
+    """Some rows of two matrices, of which the `later` one's are numbered on from the other's."""
+    starts, earlier = np.zeros(len(chosen) + 1, np.int64), len(rows.starts) - 1
+    for place, row in enumerate(chosen):
+        bounds, own = (rows.starts, row) if row < earlier else (later.starts, row - earlier)
+        starts[place + 1] = starts[place] + bounds[own + 1] - bounds[own]
+    found = Sparse(starts, np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32))
+    for place, row in enumerate(chosen):
+        if row < earlier:
+            _copy_row(rows, row, found, starts[place])
+        else:
+            _copy_row(later, row - earlier, found, starts[place])
+    return found
+
+
+@inlined
+def _copy_row(rows: Sparse, row: int, into: Sparse, first: int) -> None:
+    for place, entry in enumerate(range(rows.starts[row], rows.starts[row + 1])):
+        into.columns[first + place], into.weights[first + place] = rows.columns[entry], rows.weights[entry]
 
 
 @kernel
