@@ -16,6 +16,7 @@ from folkgraph.settings import DAMPING, TOLERANCE
 Solve = Callable[[np.ndarray], np.ndarray]  # from a preference that sums to 1, to weights
 
 SCIPY = "SciPy loop"
+LONG = 2.0  # seconds. A call that takes longer varies little, so it is timed once.
 LIBRARIES = ("scikit-network", "fast-pagerank", "igraph")
 
 
@@ -80,11 +81,10 @@ class Peers:
             weights = self.damping * (self.transition @ weights) + restart
             steps += 1
         trials = {SCIPY: tried(lambda p: self.power_steps(p, steps))}
+        # These libraries take the loop's very steps from its very start, so fewer would not do for them either.
         with_steps = {"scikit-network": self._sknetwork, "fast-pagerank": self._fast_pagerank}
         for name in libraries:
-            candidates = (
-                [self._igraph()] if name == "igraph" else map(with_steps[name], range(max(1, steps - 1), 4 * steps))
-            )
+            candidates = [self._igraph()] if name == "igraph" else map(with_steps[name], range(steps, 4 * steps))
             trials[name] = next(trial for trial in map(tried, candidates) if trial.error <= TOLERANCE)
         return trials
 

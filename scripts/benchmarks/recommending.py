@@ -1,6 +1,5 @@
 """The top five tags for a post: exact, in bulk and with `fast`, against the peers."""
 
-import math
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -9,7 +8,7 @@ import numpy as np
 from folkgraph import FolkRank, Folksonomy
 from folkgraph.data.scored import best
 from scripts.benchmarks import inputs
-from scripts.benchmarks.peers import LIBRARIES, SCIPY, Peers, Solve
+from scripts.benchmarks.peers import LIBRARIES, LONG, SCIPY, Peers, Solve, Trial
 from scripts.benchmarks.shapes import SHAPES
 from scripts.benchmarks.timing import duration, print_table, seconds
 
@@ -17,6 +16,8 @@ K, LONG_K = 5, 50
 EXACT, BULK = "folkgraph, exact", "folkgraph, exact, in bulk"
 # Beyond this many assignments, only the fastest library is asked. `solving` times the same call of all three.
 ALL_LIBRARIES_UP_TO = 5_000_000
+
+Timed = tuple[float, list[set[str]]]
 
 
 def draw_pairs(data: Folksonomy, count: int, *, real: bool, seed: int = 7) -> list[tuple[str, str]]:
@@ -30,7 +31,7 @@ def draw_pairs(data: Folksonomy, count: int, *, real: bool, seed: int = 7) -> li
     return list(zip(data.users.take(users), data.resources.take(resources), strict=True))
 
 
-def timed(answer_all: Callable[[list], list], pairs: list[tuple[str, str]]) -> tuple[float, list[set[str]]]:
+def timed(answer_all: Callable[[list], list], pairs: list[tuple[str, str]]) -> Timed:
     """The mean time for a query, and the names in each answer."""
     answers = []
     taken = seconds(lambda: answers.extend(answer_all(pairs)))
@@ -49,10 +50,9 @@ def our_ways(ranker: FolkRank, pairs: list[tuple[str, str]]) -> dict[str, tuple[
     return ways
 
 
-def their_ways(data: Folksonomy, pairs: list[tuple[str, str]]) -> dict[str, tuple[Callable, int]]:
-    """The same for the peers, whose calibration warms them up. Their work is the same for every pair."""
+def of_peers(data: Folksonomy, draws: list[list[tuple[str, str]]]) -> list[dict[str, Timed]]:
+    """A peer's work is the same for every pair. Its calibration warms it up, or is its time if that is long."""
     peers, tags = Peers(data), slice(len(data.users), len(data.users) + len(data.tags))
-    baseline = peers.exact(np.full(peers.size, 1 / peers.size))[tags]
 
     def preference(user: str, resource: str) -> np.ndarray:
         return peers.preference(data.users.find(user), data.resources.find(resource))
@@ -61,9 +61,16 @@ def their_ways(data: Folksonomy, pairs: list[tuple[str, str]]) -> dict[str, tupl
         scores = (solve(preference(*pair))[tags] - baseline for pair in some)
         return [dict.fromkeys(data.tags.take(best(each, K))) for each in scores]
 
-    first, libraries = preference(*pairs[0]), LIBRARIES if len(data) <= ALL_LIBRARIES_UP_TO else LIBRARIES[:1]
+    def measured(trial: Trial, pairs: list[tuple[str, str]]) -> Timed:
+        if trial.seconds > LONG:
+            return trial.seconds, []
+        return timed(partial(with_peer, trial.solve), pairs[: max(2, round(0.5 / trial.seconds))])
+
+    first, libraries = preference(*draws[0][0]), LIBRARIES if len(data) <= ALL_LIBRARIES_UP_TO else LIBRARIES[:1]
     trials = peers.trials(first, peers.exact(first), libraries)
-    return {name: (partial(with_peer, trial.solve), math.ceil(0.5 / trial.seconds)) for name, trial in trials.items()}
+    if any(trial.seconds <= LONG for trial in trials.values()):
+        baseline = peers.exact(np.full(peers.size, 1 / peers.size))[tags]
+    return [{name: measured(trial, pairs) for name, trial in trials.items()} for pairs in draws]
 
 
 def both_draws(data: Folksonomy) -> list[list[tuple[str, str]]]:
@@ -81,14 +88,15 @@ def times(ratio: float) -> str:
 
 def rows(data: Folksonomy) -> Iterator[list[str]]:
     draws = both_draws(data)
-    ways = their_ways(data, draws[0]) | our_ways(FolkRank(data), draws[0])
-    results = [{name: timed(way, pairs[:limit]) for name, (way, limit) in ways.items()} for pairs in draws]
-    for name in ways:
+    results, ways = of_peers(data, draws), our_ways(FolkRank(data), draws[0])
+    for result, pairs in zip(results, draws, strict=True):
+        result |= {name: timed(way, pairs[:limit]) for name, (way, limit) in ways.items()}
+    for name in results[0]:
         cells = [name]
         for result in results:
             (time, lists), library = result[name], min(result[peer][0] for peer in LIBRARIES if peer in result)
-            shared = np.mean(shares(lists, result[BULK][1]))
-            cells += [duration(time), times(result[SCIPY][0] / time), times(library / time), f"{shared:.1%}"]
+            shared = f"{np.mean(shares(lists, result[BULK][1])):.1%}" if lists else ""
+            cells += [duration(time), times(result[SCIPY][0] / time), times(library / time), shared]
         yield cells
 
 

@@ -9,10 +9,8 @@ from folkgraph import FolkRank, Folksonomy
 from folkgraph.ranking.tables import Tables
 from folkgraph.settings import KINDS, TOLERANCE
 from scripts.benchmarks import inputs
-from scripts.benchmarks.peers import LIBRARIES, Peers, coo_adjacency
+from scripts.benchmarks.peers import LIBRARIES, LONG, Peers, coo_adjacency
 from scripts.benchmarks.timing import duration, median_seconds, print_table, seconds
-
-LONG = 2.0  # seconds. A call that takes longer varies little, so it is timed once.
 
 
 def usual_seconds(work: Callable[[], object], first: float) -> float:
