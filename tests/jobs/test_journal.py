@@ -2,7 +2,6 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,10 +13,9 @@ from folkgraph.settings import home
 from folkgraph.store import journal
 from folkgraph.store.database import one_job
 from tests.folksonomies import folksonomy, lopsided
-from tests.store.stores import ADD_POST, REMOVE_POST, add_post, load, stored_triples
+from tests.store.stores import ADD_POST, RELEASED_ADD_POST, REMOVE_POST, add_post, load, stored_triples
 
 ROWS = lopsided()
-RELEASED_ADD_POST = Path(__file__).with_name("add_post-format-1.cypher").read_text()
 RENAME = "MATCH (tag:Tag {name: 't1'}) SET tag.name = 'renamed'"
 
 
@@ -40,7 +38,7 @@ def exports_for(graph, exports):
 @pytest.mark.parametrize("slight", [0, 10**9], ids=["on top", "compacted"])
 def test_no_write_of_ours_costs_an_export(exports_for, graph, cypher, monkeypatch, slight):
     monkeypatch.setattr(changes, "_SLIGHT", slight)
-    for write in (
+    writes = (
         lambda: graph.add("ann", "song", ["jazz", "live"], title="A title"),
         lambda: cypher(ADD_POST, user="bob", resource={"name": "song", "text": "A body"}, tags=["Jaz"]),
         graph.rank,
@@ -54,8 +52,8 @@ def test_no_write_of_ours_costs_an_export(exports_for, graph, cypher, monkeypatc
         lambda: graph.load(folksonomy([("cy", "a", "b"), ("cy", "d", "r1")]), sync=True),
         lambda: graph.remove(tag="t2"),
         lambda: graph.drop_topic("mine"),
-    ):
-        assert not exports_for(write)
+    )
+    assert [place for place, write in enumerate(writes) if exports_for(write)] == []
 
 
 def test_a_write_that_the_journal_lacks_is_never_missed(exports_for, graph, cypher, driver):

@@ -1,5 +1,7 @@
 """Fixtures and checks for tests on a store. The checks read it in plain Cypher, not through the export."""
 
+from pathlib import Path
+
 import neo4j
 import numpy as np
 import pytest
@@ -15,6 +17,8 @@ from folkgraph.store.statements import CYPHER
 from tests.folksonomies import folksonomy, lopsided
 
 ADD_POST, REMOVE_POST = ((CYPHER / "applications" / f"{verb}_post.cypher").read_text() for verb in ("add", "remove"))
+RELEASED = Path(__file__).with_name("format-1")
+RELEASED_ADD_POST = (RELEASED / "add_post.cypher").read_text()
 AWKWARD = [
     "007",
     "null",
@@ -60,8 +64,11 @@ def cypher(driver):
 
 
 @pytest.fixture
-def exports(monkeypatch):
+def exports(monkeypatch, cypher):
     """A list with an entry for each export."""
+    # A server's very first full-text index is a commit more than later ones, which costs one export.
+    cypher("CREATE FULLTEXT INDEX first FOR (node:First) ON EACH [node.title]")
+    cypher("DROP INDEX first")
     made = []
     for schema in (NativeSchema, MappedSchema):
         monkeypatch.setattr(schema, "export", lambda *given, usual=schema.export: made.append(1) or usual(*given))

@@ -62,6 +62,9 @@ class MemorySource:
     def with_posts(self, stored, posts):
         return self.read()
 
+    def save(self):
+        pass
+
     def commit(self, edits):
         self._reach()
         self.commits += 1

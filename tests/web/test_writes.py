@@ -129,7 +129,8 @@ def test_writes_that_wait_share_a_transaction_and_a_bad_one_fails_alone(graph, c
         sent = [pool.submit(send, "PUT", "first", ["x"])]
         assert first_is_in.wait(60)
         sent += [pool.submit(send, *request) for request in requests]
-        eventually(lambda: f'folkgraph_waiting_requests{{queue="writes"}} {len(requests)}' in client.get("/metrics").text)
+        waiting = f'folkgraph_waiting_requests{{queue="writes"}} {len(requests)}'
+        eventually(lambda: waiting in client.get("/metrics").text)
         go_on.set()
         return [each.result() for each in sent[1:]]
 

@@ -24,6 +24,7 @@ CHECK_SECONDS = 0.08
 REST_IF_BEHIND, REST = 2, 10
 _PATIENCE_SECONDS = 5  # for a proof, which takes a moment with no commit under way
 _COMPACT_AFTER_SECONDS = 60  # however slight the changes are
+_SAVE_AFTER_SECONDS = 10
 _TINY = 10_000  # assignments, which take no longer to rebuild than to change
 
 _log = logging.getLogger(__name__)
@@ -52,8 +53,8 @@ class _Rest:
     ended: float
     seconds: float
 
-    def is_over(self, times: float) -> bool:
-        return time.monotonic() >= self.ended + times * self.seconds
+    def is_over(self, times: float, at_least: float = 0) -> bool:
+        return time.monotonic() >= self.ended + max(times * self.seconds, at_least)
 
     def begin(self, started: float) -> None:
         """Work that waited for Neo4j to start says little of the next one's length."""
@@ -84,7 +85,7 @@ class Live:
         as_of, started = time.time(), time.monotonic()
         self._stored = source.read()
         self._exports = _Rest(time.monotonic(), time.monotonic() - started)
-        self._compactions = _Rest(time.monotonic(), 0)
+        self._compactions, self._savings, self._saved = _Rest(time.monotonic(), 0), _Rest(time.monotonic(), 0), 0
         self.state = State(self._view(self._stored, None), as_of, self._stored.stale, self._stored.writable)
 
     def __enter__(self) -> Self:
@@ -155,6 +156,12 @@ class Live:
                 self._export()
             elif changed.size and (old or not changed.is_slight) and self._compactions.is_over(REST):
                 self._renew(lambda: self._stored.compacted(), self._compactions)
+            elif (
+                self._saved != self.state.version and not unproven and self._savings.is_over(REST, _SAVE_AFTER_SECONDS)
+            ):
+                self._saved, started = self.state.version, time.monotonic()
+                self._source.save()
+                self._savings.begin(started)
 
     def _export(self) -> None:
         as_of = time.time()

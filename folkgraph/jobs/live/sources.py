@@ -15,7 +15,7 @@ from folkgraph.jobs.connection import Connection
 from folkgraph.jobs.rankers import model_place
 from folkgraph.jobs.reports import MergeReport, RemovalReport
 from folkgraph.jobs.results import current_state
-from folkgraph.jobs.snapshots import Snapshot, current_snapshot
+from folkgraph.jobs.snapshots import Snapshot, current_snapshot, update_snapshot
 from folkgraph.methods.learned.places import ModelPlace
 from folkgraph.settings import Kind
 from folkgraph.store.exports import ALL_DETAILS
@@ -53,6 +53,9 @@ class LiveSource(Protocol):
     def with_posts(self, stored: Stored, posts: Posts) -> Stored:
         """With these as they are now."""
 
+    def save(self) -> None:
+        """Bring up to date what other programs on this machine start from."""
+
     def commit(self, post_edits: Sequence[PostEdit]) -> list[EditedPost]: ...
 
     def remove(self, kind: Kind, name: Name, *, dry_run: bool) -> RemovalReport: ...
@@ -74,6 +77,9 @@ class FileSource:
 
     def with_posts(self, stored: Stored, posts: Posts) -> Stored:
         return stored
+
+    def save(self) -> None:
+        pass
 
     def commit(self, post_edits: Sequence[PostEdit]) -> NoReturn:
         raise InputError(_READ_ONLY)
@@ -124,6 +130,9 @@ class GraphSource:
         if not posts:
             return stored
         return _with_replica(stored, stored.read_from[0].replica.with_posts(self._connection.database, posts))
+
+    def save(self) -> None:
+        update_snapshot(self._connection.database)
 
     def commit(self, post_edits: Sequence[PostEdit]) -> list[EditedPost]:
         return self._connection.run(edits.edit_posts, post_edits)

@@ -24,14 +24,15 @@ from folkgraph.jobs.snapshots.saved import (
 from folkgraph.progress import Progress
 from folkgraph.store import journal
 from folkgraph.store.database import Database
-from folkgraph.store.exports import Details
+from folkgraph.store.exports import NO_DETAILS, Details
 from folkgraph.store.native.replica import Replica
 from folkgraph.store.schemas import Schema, schema_of
 from folkgraph.store.state import stored_state
 
 _REPLAYED = 500  # commits or rows that each command reads again, before they become part of the saved base
 
-_withdrawn: WeakKeyDictionary[Database, Snapshot] = WeakKeyDictionary()
+# The last one that was opened. Its arrays outlive their files, which every removal deletes.
+_opened: WeakKeyDictionary[Database, Snapshot] = WeakKeyDictionary()
 _compacting = threading.Lock()
 
 
@@ -60,9 +61,8 @@ def current_snapshot(schema: Schema, details: Details, progress: Progress, *, ma
 def _followed(schema: Schema, details: Details, max_age: float = 0) -> Snapshot | None:
     """The saved one with the journal's changes, or None if it takes an export."""
     database, asked_at = schema.database, time.time()
-    on_disk = open_snapshot(folder_of(database))
-    withdrawn = _withdrawn.pop(database, None)
-    if (saved := on_disk or withdrawn) is None or saved.origin.schema != schema.identity:
+    on_disk = _open(database)
+    if (saved := _opened.get(database)) is None or saved.origin.schema != schema.identity:
         return None
     # The removal may be by a client that could not reach this folder.
     holds_removed = saved.origin.last_removal != schema.state.last_removal
@@ -72,6 +72,7 @@ def _followed(schema: Schema, details: Details, max_age: float = 0) -> Snapshot 
         return None
     replica, step = saved.replica.caught_up(database)
     if not step.proven:
+        _opened.pop(database, None)
         young = on_disk and not holds_removed and 0 <= asked_at - saved.origin.checked_at < max_age
         return replace(saved, replica=replica) if young else None
     origin = replace(saved.origin, last_removal=schema.state.last_removal, checked_at=asked_at)
@@ -87,6 +88,15 @@ def _followed(schema: Schema, details: Details, max_age: float = 0) -> Snapshot 
         (thread := threading.Thread(target=_compact, args=(database, later))).start()
         database.before_closing["compaction"] = thread.join
     return later
+
+
+def _open(database: Database) -> bool:
+    """Whether there is one on disk."""
+    if saved := open_snapshot(folder := folder_of(database)):
+        _opened[database] = saved
+    elif origin_in(folder):  # damaged, and so are any arrays that map its files
+        _opened.pop(database, None)
+    return saved is not None
 
 
 def _make_room(schema: Schema) -> None:
@@ -119,16 +129,16 @@ def _save(database: Database, snapshot: Snapshot) -> None:
 
 def withdraw_snapshot(database: Database) -> None:
     """After a removal, so that no file keeps what went. It is saved again when next used, or as the database closes."""
-    if saved := open_snapshot(folder_of(database)):
-        _withdrawn[database] = saved
-        database.before_closing["withdrawal"] = partial(_put_back, database)
+    if _open(database) or database in _opened:
+        database.before_closing["withdrawal"] = partial(update_snapshot, database)
     delete_snapshots(database)
 
 
-def _put_back(database: Database) -> None:
-    with suppress(FolkGraphError):  # it only saves the next command an export
-        if (saved := _withdrawn.get(database)) and (state := stored_state(database)):
-            _followed(schema_of(database, state), saved.replica.details)
+def update_snapshot(database: Database) -> None:
+    """If the journal is enough for that. It only spares the next command some work."""
+    with suppress(FolkGraphError):
+        if state := stored_state(database):
+            _followed(schema_of(database, state), NO_DETAILS)
 
 
 @contextmanager
@@ -143,7 +153,7 @@ def storing_scores(schema: Schema, keys: Sequence[str]) -> Iterator[None]:
     if schema.editable:
         return
     # An application's graph keeps no entries, so the snapshot passes them now, and the commit that deletes them.
-    snapshot = _followed(schema, Details(times=False, descriptions=False))
+    snapshot = _followed(schema, NO_DETAILS)
     if journal.delete_entries(database) and snapshot:
         cursor, position = snapshot.replica.cursor, database.position()
         if position.commits_since(cursor.position) == 1:
