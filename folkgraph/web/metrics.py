@@ -40,6 +40,7 @@ class Metrics(Collector):
         age = time.time() - state.as_of
         yield GaugeMetricFamily("folkgraph_age_seconds", "Time since memory was known to hold every write.", age)
         yield CounterMetricFamily("folkgraph_refreshes", "Times that new data was swapped in.", state.version)
+        yield CounterMetricFamily("folkgraph_exports", "Times that the journal was not enough.", self._live.exports)
         size = GaugeMetricFamily("folkgraph_size", "What is in memory.", labels=["of"])
         for counted, number in asdict(state.view.counts).items():
             size.add_metric([counted], number)

@@ -5,7 +5,7 @@ import sys
 
 BENCHMARKS = (
     "solving recommending bandwidth evaluating text cypher_titles related merges autotag reading starting "
-    "database mapped serving scaling features"
+    "database mapped freshness serving scaling features"
 )
 
 if __name__ == "__main__":

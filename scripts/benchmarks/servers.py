@@ -4,18 +4,21 @@ import os
 import secrets
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from fastapi import FastAPI, Response
 from pydantic_core import to_json
 
-from folkgraph import Folksonomy
+from folkgraph import Folksonomy, connect
 from folkgraph.data.scored import best
 from folkgraph.jobs.live.follower import Live
 from folkgraph.jobs.live.sources import FileSource
+from folkgraph.localdb import Address, ManagedServer
 from folkgraph.questions.view import Solving
 from folkgraph.web import server
 from folkgraph.web.app import create_app
@@ -42,6 +45,20 @@ def running(module: str, *arguments: str) -> Iterator[Running]:
             yield Running(url, token, process.pid)
         finally:
             process.terminate()
+
+
+@contextmanager
+def managed(data: Folksonomy) -> Iterator[Address]:
+    """A managed Neo4j in a temporary folder, which holds the data and is the one that `connect()` finds."""
+    os.environ.pop("NEO4J_URI", None)
+    with tempfile.TemporaryDirectory(prefix="folkgraph-benchmark-") as home:
+        os.environ["FOLKGRAPH_HOME"] = home
+        try:
+            with connect() as graph:
+                graph.load(data)
+            yield ManagedServer(Path(home)).address()
+        finally:
+            ManagedServer(Path(home)).stop()
 
 
 def peer_app(data: Folksonomy) -> FastAPI:

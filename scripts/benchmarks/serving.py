@@ -6,7 +6,6 @@ It needs `wrk`. Each server is a process of its own on loopback, and Neo4j gets 
 import argparse
 import http.client
 import json
-import os
 import random
 import subprocess
 import tempfile
@@ -23,10 +22,9 @@ import httpx
 import psutil
 
 import folkgraph
-from folkgraph.localdb import ManagedServer
 from scripts.benchmarks import inputs
 from scripts.benchmarks.recommending import draw_pairs
-from scripts.benchmarks.servers import Running, running
+from scripts.benchmarks.servers import Running, managed, running
 from scripts.benchmarks.timing import duration, print_table
 
 SERVERS = "scripts.benchmarks.servers"
@@ -76,16 +74,8 @@ def ask(server: Running, path: str) -> dict:
 @contextmanager
 def served(data: folkgraph.Folksonomy) -> Iterator[Running]:
     """The real `folkgraph serve`, on a managed Neo4j."""
-    os.environ.pop("NEO4J_URI", None)
-    with tempfile.TemporaryDirectory(prefix="folkgraph-benchmark-") as home:
-        os.environ["FOLKGRAPH_HOME"] = home
-        try:
-            with folkgraph.connect() as graph:
-                graph.load(data)
-            with running("folkgraph", "serve", "--port", "0") as server:
-                yield server
-        finally:
-            ManagedServer(Path(home)).stop()
+    with managed(data), running("folkgraph", "serve", "--port", "0") as server:
+        yield server
 
 
 def throughput(name: str, seconds: int) -> None:

@@ -169,7 +169,6 @@ def walk(isolated_settings, tmp_path, monkeypatch):
         (changes, "_SLIGHT", 10),  # so that this small store has changes on top of its base, and compactions
         (follower, "_TINY", 0),
         (follower, "REST", 0),
-        (follower, "_PATIENCE_SECONDS", 1),
         (load, "BATCH_SIZE", 4),
         (removal, "BATCH_SIZE", 4),
     ):

@@ -25,7 +25,6 @@ def clock(monkeypatch):
     hands = SimpleNamespace(seconds=0.0)
     monkeypatch.setattr(follower, "time", SimpleNamespace(time=time.time, monotonic=lambda: hands.seconds))
     monkeypatch.setattr(follower, "_TINY", 0)
-    monkeypatch.setattr(follower, "_PATIENCE_SECONDS", 3600)
     return hands
 
 

@@ -22,7 +22,7 @@ Report = TypeVar("Report")
 CHECK_SECONDS = 0.08
 # How many times its own length the rest after a renewal lasts: if it is known to be needed, and if it only may be.
 REST_IF_BEHIND, REST = 2, 10
-_PATIENCE_SECONDS = 5  # for a proof, which takes a moment with no commit under way
+_PATIENCE = 100  # looks for a proof, which takes a moment with no commit under way
 _COMPACT_AFTER_SECONDS = 60  # however slight the changes are
 _SAVE_AFTER_SECONDS = 10
 _TINY = 10_000  # assignments, which take no longer to rebuild than to change
@@ -81,6 +81,7 @@ class Live:
         ]
         self._written: set[tuple[str, str]] | None = None  # the posts that we wrote during a renewal
         self._doubt = self._behind = False
+        self._unproven_looks = self.exports = 0
         compile_kernels(solving)
         as_of, started = time.time(), time.monotonic()
         self._stored = source.read()
@@ -140,6 +141,7 @@ class Live:
             stored, step = self._source.following(self._stored, thorough=not self._doubt)
             self._show(stored)
             self._doubt, self._behind = step.unexplained or (self._doubt and not step.proven), step.behind
+            self._unproven_looks = 0 if step.proven else self._unproven_looks + 1
             if self.state.problem:
                 _log.warning("Following the database again.")
             self.state = replace(self.state, as_of=as_of if step.proven else self.state.as_of, problem=None)
@@ -147,7 +149,7 @@ class Live:
 
     def renew(self) -> None:
         """If it is due."""
-        changed, unproven = self._stored.changed, self._doubt or time.time() - self.state.as_of > _PATIENCE_SECONDS
+        changed, unproven = self._stored.changed, self._doubt or self._unproven_looks > _PATIENCE
         old = time.monotonic() - max(self._compactions.ended, self._exports.ended) > _COMPACT_AFTER_SECONDS
         with self._renewing:
             if self.state.problem:
@@ -164,10 +166,10 @@ class Live:
                 self._savings.begin(started)
 
     def _export(self) -> None:
-        as_of = time.time()
+        as_of, self.exports = time.time(), self.exports + 1
         self._renew(self._source.read, self._exports)
         with self._following:
-            self.state = replace(self.state, as_of=max(as_of, self.state.as_of))
+            self.state, self._unproven_looks = replace(self.state, as_of=max(as_of, self.state.as_of)), 0
 
     def _renew(self, read: Callable[[], Stored], rest: _Rest) -> None:
         """The view in use goes on taking changes meanwhile, so the new one catches up before it takes over."""
