@@ -156,6 +156,29 @@ class Changed:
         """By current id."""
         return list(map(self.caption, self.numbering("resource").steady(resources).tolist()))
 
+    def assignments(self, user: int | None, resource: int | None) -> tuple[Triples, Times]:
+        """Those of a user, of a resource or of both, in current ids and in the order of `data`."""
+        data, own = self.base.data, np.ones(len(self.times), bool)
+        first, end = 0, len(data)
+        if user is not None:
+            (steady,) = self.numbering("user").steady(np.array([user]))
+            first, end = data.user_ids.searchsorted(np.array([steady, steady + 1], np.int32))
+            own &= self.added.users == steady
+        if resource is not None:
+            (steady,) = self.numbering("resource").steady(np.array([resource]))
+            own &= self.added.resources == steady
+        rows = (
+            np.arange(first, end)
+            if resource is None
+            else first + np.flatnonzero(data.resource_ids[first:end] == steady)
+        )
+        rows = rows[~np.isin(rows, self.dropped)]
+        times = np.append(np.full(len(rows), NO_TIME) if data.times is None else data.times[rows], self.times[own])
+        both = zip(KINDS, data.triples.select(rows), self.added.select(own), strict=True)
+        found = Triples(*(self.numbering(kind).current(np.append(old, new)) for kind, old, new in both))
+        order = np.lexsort((found.tags, found.resources, found.users))
+        return found.select(order), times[order]
+
     def _in_base(self, rows: range) -> dict[int, int]:
         return _times(self.base.data.tag_ids, self.base.data.times, np.arange(rows.start, rows.stop))
 

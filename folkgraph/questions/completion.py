@@ -11,12 +11,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from folkgraph.data.changes import Changed
 from folkgraph.data.folksonomy import Folksonomy
-from folkgraph.data.names import as_mask, offsets_and_bytes
+from folkgraph.data.names import Names, as_mask, normalise, offsets_and_bytes
 from folkgraph.data.scored import Scored, best
 from folkgraph.settings import Kind
 
 _PAGE = 16_384
+_SPARE = 20  # more names to choose from after a change, which moves every rank a little
 _WORDS, _LETTERS = 20, 200  # of a longer text or word, the rest is not looked for
 _BYTES_A_LETTER = 4  # the most in UTF-8
 # Letters that Unicode does not take apart into a plain letter and an accent.
@@ -43,28 +45,60 @@ _CODES = bytes(0 if byte in b" -" else 1 + byte**3 % 251 for byte in range(256))
 class Completion:
     """Reads one kind's names and titles a page at a time in the order of their scores, until it has enough."""
 
-    def __init__(self, data: Folksonomy, kind: Kind, scores: NDArray[np.floating]) -> None:
-        self._data, self._kind, self._scores = data, kind, scores
-        self._columns = [data.names(kind).array]
-        if kind == "resource" and data.titles is not None:
-            self._columns.append(data.titles.fill_null(""))
+    def __init__(
+        self, kind: Kind, names: Names, titles: pa.Array | None, scores: NDArray[np.floating], *, keep_case: bool
+    ) -> None:
+        self._kind, self._names, self._scores, self._keep_case = kind, names, scores, keep_case
+        self._columns = [names.array, *([] if titles is None else [titles.fill_null("")])]
         self._pages: dict[int, tuple[NDArray[np.intp], pa.Array, bytes]] = {}
+
+    @classmethod
+    def of(cls, data: Folksonomy, kind: Kind, scores: NDArray[np.floating]) -> "Completion":
+        return cls(
+            kind, data.names(kind), data.titles if kind == "resource" else None, scores, keep_case=data.keep_case
+        )
+
+    def after(self, changed: Changed, scores: NDArray[np.floating], text: str, k: int) -> list[Scored]:
+        """`complete` for a later state of the data, among the names that changed and the best of the others."""
+        kind, numbering = self._kind, changed.numbering(self._kind)
+        touched = np.append(
+            changed.gains(kind)[0], np.fromiter(changed.captions if kind == "resource" else (), np.int32)
+        )
+        skipped, wanted = set(touched.tolist()), 2 * k + _SPARE
+        others = islice((id_ for id_ in self._found(text, wanted + len(skipped)) if id_ not in skipped), wanted)
+        ids = np.unique(numbering.current(np.append(touched, np.fromiter(others, np.int32))))
+        ids = ids[ids >= 0]
+        names = Names(pa.array(changed.names(kind).take(ids), pa.large_string()))
+        titles = (
+            pa.array([title for title, _ in changed.captions_of(ids)], pa.large_string())
+            if kind == "resource"
+            else None
+        )
+        return (
+            Completion(kind, names, titles, scores[ids], keep_case=self._keep_case).complete(text, k)
+            if len(ids)
+            else []
+        )
 
     def complete(self, text: str, k: int) -> list[Scored]:
         """Those in which each word of `text` starts a word, in any order, whatever the case, accents and punctuation.
 
         What `text` spells in full comes first, since typing on could never bring it up.
         """
+        ids = list(islice(self._found(text, k), k))
+        return list(map(Scored, self._names.take(ids), self._scores[ids].tolist()))
+
+    def _found(self, text: str, k: int) -> Iterator[int]:
+        """At least `k`, if there are so many."""
         text = text.strip()
-        named = self._data.find(self._kind, text)
+        named = self._names.find(normalise(text, self._kind, keep_case=self._keep_case))
         if self._kind == "user":  # the explorer shows the user 12 as "user 12"
             text = re.sub(r"(?i)^user\s+(?=\d+$)", "", text)
         if words := [word for part in text.translate(_FOLDING).split() if (word := part.strip("-"))]:
             found: Iterable[int] = chain(self._in_full(text), self._starting(words))
         else:
             found = self._holding(text, k) if text else self._starting([])
-        ids = list(islice(_once(chain([] if named is None else [named], found)), k))
-        return list(map(Scored, self._data.names(self._kind).take(ids), self._scores[ids].tolist()))
+        return _once(chain([] if named is None else [named], found))
 
     def _in_full(self, text: str) -> list[int]:
         """Those with the same words or the same letters. The ones that also have its punctuation lead."""

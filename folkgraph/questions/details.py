@@ -6,10 +6,11 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 
-from folkgraph.data.folksonomy import Folksonomy
+from folkgraph.data.changes import Changed
 from folkgraph.data.scored import best
 from folkgraph.data.vocabulary import Vocabulary
 from folkgraph.questions.answers import Node, Spelling, Spellings, Standing, Tie
+from folkgraph.questions.documents import nodes
 from folkgraph.ranking.results import Ranking
 from folkgraph.settings import KINDS, Kind
 
@@ -18,15 +19,15 @@ _CLOSEST = 3  # of each other kind
 _IN_COMMON: dict[Kind, Kind] = {"tag": "resource", "user": "resource", "resource": "tag"}
 
 
-def names_document(data: Folksonomy, aliases: Mapping[str, str], names: Mapping[Kind, Sequence[str]]) -> Spellings:
+def names_document(changed: Changed, aliases: Mapping[str, str], names: Mapping[Kind, Sequence[str]]) -> Spellings:
     """Whether each name is known, and if so how it is stored. The order is that of `names`."""
-    vocabulary = Vocabulary.of(data, aliases)
+    vocabulary = Vocabulary.of(changed, aliases)
 
     def entry(kind: Kind, name: str) -> Spelling:
         if (id_ := vocabulary.find(kind, name)) is None:
             return {"kind": kind, "name": name, "known": False}
-        known = cast(Spelling, {**_node(data, kind, id_), "known": True})
-        if kind == "resource" and data.texts is not None and (text := data.texts[id_].as_py()):
+        known = cast(Spelling, {**_node(vocabulary, kind, id_), "known": True})
+        if kind == "resource" and (text := changed.captions_of(np.array([id_]))[0][1]):
             known["text"] = text
         return known
 
@@ -52,7 +53,7 @@ def counts_document(ranking: Ranking, kind: Kind, name: str, neighbours: Iterabl
             count = np.count_nonzero(with_each[_IN_COMMON[kind]][theirs])
         else:
             count = with_each[other][other_id]
-        return {**_node(data, other, other_id), "count": int(count)}
+        return {**_node(ranking.vocabulary, other, other_id), "count": int(count)}
 
     def position(scores: NDArray[np.number]) -> int:
         return 1 + int(np.count_nonzero(scores > scores[id_]) + np.count_nonzero(scores[:id_] == scores[id_]))
@@ -72,8 +73,5 @@ def counts_document(ranking: Ranking, kind: Kind, name: str, neighbours: Iterabl
     }
 
 
-def _node(data: Folksonomy, kind: Kind, id_: int) -> Node:
-    node = Node(kind=kind, name=data.names(kind)[id_])
-    if kind == "resource" and data.titles is not None and (title := data.titles[id_].as_py()):
-        node["title"] = title
-    return node
+def _node(vocabulary: Vocabulary, kind: Kind, id_: int) -> Node:
+    return nodes(vocabulary, [(kind, vocabulary.names(kind)[id_])])[0]

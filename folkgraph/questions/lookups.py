@@ -1,15 +1,18 @@
 """What is looked up and not solved: names for some letters, edges, and posts. The data may be empty."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from folkgraph.data.posts import to_datetime
+from folkgraph.data.times import NO_TIME
+from folkgraph.data.triples import Triples
 from folkgraph.questions.answers import Edge, EdgeList, Lists, PostPage, Spellings, StoredPost
 from folkgraph.questions.details import names_document
 from folkgraph.questions.documents import stored_name, titled_lists
 from folkgraph.questions.requests import FieldError, Lengths, Names, about, described, request
 from folkgraph.questions.view import View
 from folkgraph.settings import KINDS, Kind, check_k, check_offset
+
+_NO_IDS = np.empty(0, np.int32)
 
 
 @request
@@ -45,7 +48,7 @@ def complete(view: View, asked: Complete) -> Lists:
 
 
 def names(view: View, asked: Among) -> Spellings:
-    return names_document(view.data, view.aliases, {kind: getattr(asked, kind) or () for kind in KINDS})
+    return names_document(view.changed, view.aliases, {kind: getattr(asked, kind) or () for kind in KINDS})
 
 
 def edges(view: View, asked: Among) -> EdgeList:
@@ -69,44 +72,41 @@ def edges(view: View, asked: Among) -> EdgeList:
 
 def posts(view: View, asked: PostsOf) -> PostPage:
     """Newest first. A name that is unknown has no posts."""
-    found = _matching(view, asked) if not view.is_empty else np.empty(0, np.intp)
-    page = found[asked.offset :][: asked.k].tolist()
-    answer: PostPage = {"posts": [_post(view, post) for post in page], "total": len(found)}
+    named: dict[Kind, str | None] = {"user": asked.user, "resource": asked.resource}
+    ids = {kind: view.vocabulary.find(kind, name) for kind, name in named.items() if name is not None}
+    user, resource = ids.get("user"), ids.get("resource")
+    found, times = (
+        (Triples(*[_NO_IDS] * 3), np.empty(0, np.int64))
+        if None in ids.values()
+        else view.changed.assignments(user, resource)
+    )
+    starts = np.flatnonzero(
+        np.diff(found.users, prepend=-1, append=-1) | np.diff(found.resources, prepend=-1, append=-1)
+    )
+    times = np.minimum.reduceat(times, starts[:-1])
+    page = np.argsort(~np.where(times == NO_TIME, -NO_TIME, times), kind="stable")[asked.offset :][: asked.k]
+    listed = [_post(view, found.select(np.arange(*starts[post : post + 2])), int(times[post])) for post in page]
+    answer: PostPage = {"posts": listed, "total": len(times)}
     if asked.user is None or asked.resource is None:
         return answer
-    tags = _post(view, int(found[0]))["tags"] if len(found) else []
-    answer |= {"user": asked.user, "resource": asked.resource, "tags": tags}
-    if (resource := view.vocabulary.find("resource", asked.resource)) is not None:
-        if view.data.titles is not None and (title := view.data.titles[resource].as_py()):
+    answer |= {"user": asked.user, "resource": asked.resource, "tags": view.vocabulary.tags.take(found.tags)}
+    if resource is not None:
+        ((title, text),) = view.changed.captions_of(np.array([resource]))
+        if title:
             answer["title"] = title
-        if view.data.texts is not None and (text := view.data.texts[resource].as_py()):
+        if text:
             answer["text"] = text
     return answer
 
 
-def _matching(view: View, asked: PostsOf) -> NDArray[np.intp]:
-    stored, find = view.posts, view.vocabulary.find
-    first, end = 0, len(stored)
-    if asked.user is not None:
-        user = find("user", asked.user)
-        first, end = (0, 0) if user is None else stored.users.searchsorted(np.array([user, user + 1], np.int32))
-    if asked.resource is None:
-        found = np.arange(first, end)
-    else:
-        resource = find("resource", asked.resource)
-        found = first + np.flatnonzero(stored.resources[first:end] == (-1 if resource is None else resource))
-    return found[np.argsort(~stored.sortable_times[found], kind="stable")]
-
-
-def _post(view: View, post: int) -> StoredPost:
-    data, stored = view.data, view.posts
-    resource, time = int(stored.resources[post]), to_datetime(int(stored.times[post]))
+def _post(view: View, assignments: Triples, microseconds: int) -> StoredPost:
+    vocabulary, time = view.vocabulary, to_datetime(microseconds)
     found: StoredPost = {
-        "user": data.users[int(stored.users[post])],
-        "resource": data.resources[resource],
-        "tags": data.tags.take(data.tag_ids[stored.starts[post] : stored.starts[post + 1]]),
+        "user": vocabulary.users[int(assignments.users[0])],
+        "resource": vocabulary.resources[int(assignments.resources[0])],
+        "tags": vocabulary.tags.take(assignments.tags),
         "time": time.isoformat().replace("+00:00", "Z") if time else None,
     }
-    if data.titles is not None and (title := data.titles[resource].as_py()):
+    if title := view.changed.captions_of(assignments.resources[:1])[0][0]:
         found["title"] = title
     return found

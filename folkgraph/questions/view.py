@@ -9,14 +9,15 @@ from functools import cached_property
 from itertools import takewhile
 
 from folkgraph.data import Folksonomy
-from folkgraph.data.changes import Changed
-from folkgraph.data.posts import Posts
+from folkgraph.data.changes import Changed, NewPost
+from folkgraph.data.counts import Floats
 from folkgraph.data.scored import Scored
 from folkgraph.data.vocabulary import Vocabulary
 from folkgraph.errors import FolkGraphError, UnknownNameError
 from folkgraph.methods.catalogue import DEFAULT, VARIANT_OF
 from folkgraph.methods.folkrank import FolkRank
 from folkgraph.methods.learned.places import ModelPlace
+from folkgraph.methods.related.likeness import trust
 from folkgraph.questions.answers import Suggestions
 from folkgraph.questions.completion import Completion
 from folkgraph.questions.requests import Choice
@@ -27,6 +28,7 @@ from folkgraph.ranking.solver.kernels.lanes import LANES
 from folkgraph.ranking.tables import Tables
 from folkgraph.settings import DAMPING, KINDS, TOLERANCE, VARIANT, Kind, Variant
 from folkgraph.store.state import Sizes
+from folkgraph.text.index import TextIndex
 
 _NO_TAGS = Recommendation((), 0.0, is_global=True)
 _LATELY_SECONDS = 60
@@ -56,9 +58,12 @@ class View:
         self.vocabulary = Vocabulary.of(changed, aliases)
         users, tags, resources = (len(changed.names(kind)) for kind in KINDS)
         self.counts = Sizes(users, tags, resources, changed.posts, len(changed))
-        self._completions: dict[Kind, Completion] = {}
         self._asked_at: dict[str, float] = earlier._asked_at if earlier else {}  # by method
+        self._in_use: set[object] = {
+            key for key in (TextIndex, trust) if earlier and earlier._base and earlier._base.holds(key)
+        }
         self._base: Tables | None = earlier._base if earlier and earlier.changed.base is changed.base else None
+        self._has_new_base = self._base is None
         if len(changed):
             self._base = self._base or Tables(changed.base.data, aliases)
             same = not changed.size and self._base.vocabulary.aliases == aliases
@@ -85,10 +90,6 @@ class View:
     def ranking(self) -> Ranking:
         return self.ranker.rank()
 
-    @cached_property
-    def posts(self) -> Posts:
-        return Posts(self.data)
-
     def recommend(
         self, choice: Choice, queries: Sequence[Query], abandoned: threading.Event | None = None
     ) -> list[Suggestions]:
@@ -105,36 +106,55 @@ class View:
             return
         lately = (method for method, at in self._asked_at.copy().items() if time.monotonic() - at < _LATELY_SECONDS)
         methods, base = {self.solving.method, *lately} - VARIANT_OF.keys(), self.changed.base
-        if not self.changed.size:
+        if self._has_new_base:
             methods.add(DEFAULT)
             for kind in KINDS:
                 base.uses(kind)
-            _ = self.ranking, base.time_span, self._ranker.tables.solver(self.solving.damping).layout.degrees_by_id
-        with_text = base.data.titles is not None or base.data.texts is not None
+            tables = self._ranker.tables.base
+            _ = self._base_scores(), base.time_span, tables.solver(self.solving.damping).layout.degrees_by_id
+            if trust in self._in_use:
+                trust(tables)
+        with_text = base.data.titles is not None or base.data.texts is not None or TextIndex in self._in_use
         for method in methods:
             with suppress(FolkGraphError):  # that request will report it
                 user, title = self.vocabulary.users[0], self.vocabulary.tags[0] if with_text else None
                 self._ranker.recommend(user, title=title, method=method, fast=method == DEFAULT)
 
+    def _base_scores(self) -> dict[Kind, Floats]:
+        """The base keeps no `Ranking`, which refers back to it and would keep it until the next garbage collection."""
+
+        def scores() -> dict[Kind, Floats]:
+            ranking = self._ranker.sharing(base).rank() if self.changed.size else self.ranking
+            return {kind: ranking.scores(kind) for kind in KINDS}
+
+        return (base := self._ranker.tables.base).kept(Ranking, scores)
+
     def complete(self, kind: Kind, text: str, k: int) -> list[Scored]:
         """Ordered by global rank, which is also the score."""
         if self.is_empty:
             return []
-        if kind not in self._completions:
-            self._completions[kind] = Completion(self.data, kind, self.ranking.scores(kind))
-        return self._completions[kind].complete(text, k)
+        base = self._ranker.tables.base
+        names = base.kept((Completion, kind), lambda: Completion.of(base.data, kind, self._base_scores()[kind]))
+        return (
+            names.after(self.changed, self.ranking.scores(kind), text, k)
+            if self.changed.size
+            else names.complete(text, k)
+        )
 
 
 def compile_kernels(solving: Solving) -> None:
-    """Ask every kind of question once on a toy, with and without text, so that no request waits for the compiler."""
+    """Ask every kind of question once on a toy, with and without changes, so that no request waits for the compiler."""
     titles = ["x y", "x z", "x z"]
     toy = Folksonomy.from_columns(
         users=list("aab"), tags=list("xyx"), resources=list("rss"), titles=titles, texts=titles
     )
-    ranker = FolkRank(toy, solving.damping, solving.variant, solving.tolerance)
-    ranker.recommend("a", "r", fast=True)
-    ranker.recommend("a", "https://example.org/x", title="x y", text="z", explain=True)
-    ranker.recommend_many([("a", "r"), ("b", "s")])
-    ranker.topic(title="x z")
-    ranker.related("r")
-    ranker.similar_tags()
+    base = Tables(toy)
+    changed = base.changed.with_posts([NewPost("c", "t", {"z": 0}), NewPost("a", "s", {})], {"t": ("z", None)})
+    for tables in (base, base.after(changed, None)):
+        ranker = FolkRank(tables, solving.damping, solving.variant, solving.tolerance)
+        ranker.recommend("a", "r", fast=True)
+        ranker.recommend("a", "https://example.org/x", title="x y", text="z", explain=True)
+        ranker.recommend_many([("a", "r"), ("b", "s")])
+        ranker.topic(title="x z")
+        _ = ranker.related("r").reasons
+        ranker.similar_tags()

@@ -56,6 +56,11 @@ class Tables:
         return later
 
     @property
+    def base(self) -> "Tables":
+        """Those before the changes, which hold what moves too slowly to be worth making again for each."""
+        return self._base or self
+
+    @property
     def data(self) -> Folksonomy:
         return self.changed.data
 
@@ -76,6 +81,9 @@ class Tables:
             self._kept[key] = make()
         table: Table = self._kept[key]
         return table
+
+    def holds(self, key: Hashable) -> bool:
+        return key in self._kept
 
     def solver(self, damping: float, tolerance: float = TOLERANCE) -> Solver:
         def made() -> Solver:

@@ -4,7 +4,6 @@ Tags have their steady ids here: see `Renumbering`. A resource that changed gets
 The trust, the priors of mentions and the rough cosines that choose candidates are those of the base.
 """
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +13,9 @@ from folkgraph.data.changes import Changed
 from folkgraph.data.names import Ids, Names
 from folkgraph.text import changed_rows, index, vectors
 from folkgraph.text.evidence import evidence, newest_of_host
-from folkgraph.text.index import ENTRIES_READ, FEWEST_TRIED, SIMILAR, Grounds, Match, Nearest, TextIndex, Vector
+from folkgraph.text.index import ENTRIES_READ, FEWEST_TRIED, SIMILAR, Match, Nearest, TextIndex, Vector
 from folkgraph.text.mentions import PLACES, Mentions, Phrases, mentions, reliability, tally
-from folkgraph.text.numbering import Hashes, Numbering, empty_numbering, numbers_of
+from folkgraph.text.numbering import Numbering, empty_numbering, numbers_of
 from folkgraph.text.revisions import Revisions
 from folkgraph.text.shares import shifted
 from folkgraph.text.vectors import NO_ROWS, Sparse, Weights, gathered, rarities
@@ -29,9 +28,9 @@ class _Reading(NamedTuple):
     """One description's terms, numbered from 0."""
 
     numbering: Numbering
-    vector: Vector
     terms: Ids  # their steady numbers
-    recent: Ids  # their numbers among the revisions' terms, or −1
+    vector: Vector
+    steady: Vector  # the same, by steady numbers
 
 
 class ChangedIndex:
@@ -52,14 +51,15 @@ class ChangedIndex:
         self._count_mentions(words, Words.of(former))
 
     def _count_terms(self, words: Words) -> None:
-        base, found = self._base, terms(words)
-        self._recent = empty_numbering(len(found[0]))
-        own = vectors.counted(*found, self._recent, 0)
-        (steady, _), uses = self._numbers(self._recent.in_order()), np.bincount(own.columns)
-        self._gained = np.zeros(len(base.rarity) + len(steady), np.int32)
-        self._gained[steady] = uses
+        """By steady term, `_gained` has the change in its uses, and `_listings` its row of `_postings` plus 1."""
+        base, self._recent = self._base, empty_numbering(0)
+        own, self._recent, steady = self._counted(words)
+        is_new, uses = steady == self._unknown, np.bincount(own.columns)
+        steady[is_new] += 1 + np.flatnonzero(is_new)
+        self._gained, self._listings = np.zeros((2, len(base.rarity) + len(steady)), np.int32)
+        self._gained[steady], self._listings[steady] = uses, 1 + np.arange(len(steady))
         np.subtract.at(self._gained, gathered(base.vectors, NO_ROWS, self._revised.former).columns, np.int32(1))
-        vectors.weigh(own, rarities(self._uses(steady), self._rarities))
+        vectors.weigh(own, self.spread(steady)[1])
         self._vectors = own._replace(columns=steady[own.columns])
         newest_first = np.argsort(self._revised.times, kind="stable")[::-1].copy()
         self._postings = vectors.transposed(own, newest_first, np.append(0, uses.cumsum()))
@@ -75,6 +75,7 @@ class ChangedIndex:
         sums[: numbering.before] = self._base.overall * np.float64(self._numbering.before)
         sums += np.bincount(gained.columns, gained.weights, count) - np.bincount(lost.columns, lost.weights, count)
         self._overall = (sums / len(self._numbering)).clip(1e-12).astype(np.float32)
+        self.overall = self._overall[numbering.steady(np.arange(len(numbering)))]
 
     def _count_mentions(self, words: Words, former: Words) -> None:
         """`_tallies` has the mentions and the right ones, by tag and place."""
@@ -86,42 +87,49 @@ class ChangedIndex:
         self._tallies = (self._tallies - lost).clip(0)
         self._seen_before: dict[int, Weights] = {}
 
+    def counted(self, words: Words) -> Sparse:
+        rows, _, steady = self._counted(words)
+        return rows._replace(columns=np.where(self._uses(steady) > 0, steady, -1)[rows.columns])
+
+    def spread(self, terms: Ids) -> tuple[Ids, Weights]:
+        return (uses := self._uses(terms)), rarities(uses, self._rarities)
+
     def vector(self, words: Words) -> Vector:
-        read = self._read(words)
-        return Vector(read.terms[read.vector.terms], read.vector.weights)
+        return self._read(words).steady
+
+    def vectors_of(self, resources: Ids) -> Sparse:
+        return self._reweighed(self._rows(resources))
+
+    def similar(self, vector: Vector, k: int, without: int = -1) -> Nearest:
+        postings = self._merged(vector.terms)[0]
+        rough = vectors.combined(postings, postings.rows(), vector.weights, ENTRIES_READ)
+        return self._current(self._nearest(rough, vector, k, without))
 
     def match(self, description: Description, resource: int = -1) -> Match:
         read = self._read(words := Words.of([description]))
-        vector, (postings, of_terms) = Vector(read.terms[read.vector.terms], read.vector.weights), self._listed(read)
-        without = -1 if resource < 0 else int(self._rows(np.array([resource]))[0])
+        postings, of_terms = self._listed(read.terms)
         rough = vectors.combined(postings, *read.vector, ENTRIES_READ)
-        rows, cosines = Nearest.among(*rough, partial(self._cosines, vector), SIMILAR, without)
+        rows, cosines = similar = self._nearest(rough, read.steady, SIMILAR, resource)
         voters = np.append(rows, newest_of_host(read.numbering, *postings[:2], words))
-        tags_of, places = (
-            gathered(self._base.tags_of, self._revised.tags_of, voters),
-            np.arange(len(voters), dtype=np.int32),
-        )
-        tables, found = (read.numbering, postings.starts, tags_of, of_terms, self._overall), self._mentions(words)
-        nearest, lately = places[: len(rows)], places[len(rows) :]
+        tags_of, found = gathered(self._base.tags_of, self._revised.tags_of, voters), self._mentions(words)
+        tables = read.numbering, postings.starts, tags_of, of_terms, self._overall
+        nearest, lately = tags_of.rows()[: len(rows)], tags_of.rows()[len(rows) :]
         tags, table = evidence(*tables, words, *read.vector, nearest, cosines, lately, found, self._reliability(found))
-        tags, is_revised = self._current_tags[tags], rows >= self._numbering.before
-        rows[is_revised] = self._revised.resources[rows[is_revised] - self._numbering.before]
-        similar = Nearest(self._numbering.current(rows), cosines)
-        return Match(description, words, vector, tags[tags >= 0], table[tags >= 0], similar, self._trust)
+        kept = (tags := self._current_tags[tags]) >= 0
+        return Match(description, words, read.steady, tags[kept], table[kept], self._current(similar), self._trust)
 
-    def grounds(self, match: Match) -> Grounds:
-        read, current = self._read(match.words), self._current_tags
-        of_terms = gathered(self._listed(read)[1], NO_ROWS, read.vector.terms)
+    def grounds(self, match: Match) -> tuple[Sparse, Sparse]:
+        of_terms = self._listed(match.vector.terms)[1]
         tags_of = gathered(self._base.tags_of, self._revised.tags_of, self._rows(match.similar.resources))
-        overall = np.zeros(len(current), np.float32)
-        overall[current[current >= 0]] = self._overall[current >= 0]
-        of_terms, tags_of = (rows._replace(columns=current[rows.columns]) for rows in (of_terms, tags_of))
-        return Grounds(of_terms, tags_of, overall)
+        of_terms, tags_of = (rows._replace(columns=self._current_tags[rows.columns]) for rows in (of_terms, tags_of))
+        return of_terms, tags_of
 
-    def _numbers(self, keys: Hashes) -> tuple[Ids, Ids]:
-        """Steady ones, and those among the revisions' terms."""
-        earlier, recent = numbers_of(self._base.terms, keys), numbers_of(self._recent, keys)
-        return np.where(earlier >= 0, earlier, self._unknown + 1 + recent), recent
+    def _counted(self, words: Words) -> tuple[Sparse, Numbering, Ids]:
+        """With the terms numbered from 0. Last come their steady numbers."""
+        found = terms(words)
+        rows = vectors.counted(*found, numbering := empty_numbering(len(found[0])), 0)
+        earlier = numbers_of(self._base.terms, keys := numbering.in_order())
+        return rows, numbering, np.where(earlier >= 0, earlier, self._unknown + 1 + numbers_of(self._recent, keys))
 
     def _uses(self, terms: Ids) -> Ids:
         uses: Ids = self._base.tallies.uses.take(terms, mode="clip") + self._gained[terms]
@@ -134,26 +142,37 @@ class ChangedIndex:
         rows[is_revised] = self._numbering.before + places[is_revised]
         return rows
 
+    def _current(self, nearest: Nearest) -> Nearest:
+        steady, later = nearest.resources.copy(), nearest.resources - self._numbering.before
+        steady[later >= 0] = self._revised.resources[later[later >= 0]]
+        return Nearest(self._numbering.current(steady), nearest.cosines)
+
     def _read(self, words: Words) -> _Reading:
-        found = terms(words)
-        row = vectors.counted(*found, numbering := empty_numbering(len(found[0])), 0)
-        steady, recent = self._numbers(numbering.in_order())
-        vectors.weigh(row, rarities(uses := self._uses(steady), self._rarities))
-        return _Reading(numbering, Vector.of(row.columns, row.weights * (uses > 0)), steady, recent)
+        row, numbering, steady = self._counted(words)
+        uses, rarity = self.spread(steady)
+        vectors.weigh(row, rarity)
+        vector = Vector.of(row.columns, row.weights * (uses > 0))
+        return _Reading(numbering, steady, vector, Vector(steady[vector.terms], vector.weights))
 
-    def _listed(self, read: _Reading) -> tuple[Sparse, Sparse]:
-        """The postings of its terms, and P(tag | term)."""
-        base, revised = self._base, self._revised
-        earlier = base.postings, read.terms, base.tallies.times, self._replaced
-        later = self._postings, read.recent, revised.times, revised.places
-        postings, moves, before = changed_rows.merged(*earlier, *later, index.LISTED, RECOUNTED)
-        tags = base.tags_of, revised.tags_of, len(self._overall)
-        return postings, shifted(base.of_terms, read.terms, before, postings.starts, moves, *tags)
+    def _merged(self, terms: Ids) -> tuple[Sparse, Sparse, Ids]:
+        earlier = self._base.postings, terms, self._base.tallies.times, self._replaced
+        later = self._postings, self._listings[terms] - 1, self._revised.times, self._revised.places
+        return changed_rows.merged(*earlier, *later, index.LISTED, RECOUNTED)
 
-    def _cosines(self, vector: Vector, rows: Ids) -> Weights:
-        base = self._base
-        rarity = base.rarity, base.tallies.uses, self._gained, self._rarities
-        return changed_rows.cosines(base.vectors, self._vectors, *rarity, *vector, rows)
+    def _listed(self, terms: Ids) -> tuple[Sparse, Sparse]:
+        """Their postings, and P(tag | term)."""
+        postings, moves, before = self._merged(terms)
+        tags = self._base.tags_of, self._revised.tags_of, len(self._overall)
+        return postings, shifted(self._base.of_terms, terms, before, postings.starts, moves, *tags)
+
+    def _reweighed(self, rows: Ids) -> Sparse:
+        rarity = self._base.rarity, self._base.tallies.uses, self._gained, self._rarities
+        return changed_rows.reweighed(self._base.vectors, self._vectors, *rarity, rows)
+
+    def _nearest(self, rough: tuple[Ids, Weights], vector: Vector, k: int, without: int) -> Nearest:
+        """As rows, though `without` is a current id."""
+        row = -1 if without < 0 else int(self._rows(np.array([without]))[0])
+        return Nearest.among(*rough, lambda rows: vector.times(self._reweighed(rows)), k, row)
 
     def _mentions(self, words: Words) -> Mentions:
         found = mentions(words, self._base.spellings)

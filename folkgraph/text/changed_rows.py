@@ -5,7 +5,7 @@ import numpy as np
 from folkgraph.compiler import inlined, kernel
 from folkgraph.data.names import Ids, Mask
 from folkgraph.data.times import Times
-from folkgraph.text.vectors import Sparse, Weights, gathered, products, rarity_of, weigh
+from folkgraph.text.vectors import Sparse, Weights, gathered, rarity_of, weigh
 
 
 @kernel
@@ -74,18 +74,10 @@ def _note(rows: Ids, offset: int, sign: int, moved: Ids, signs: Weights, count: 
 
 
 @kernel
-def cosines(
-    base: Sparse,
-    later: Sparse,
-    rarity: Weights,
-    uses: Ids,
-    gained: Ids,
-    known: Weights,
-    terms: Ids,
-    weights: Weights,
-    rows: Ids,
-) -> Weights:
-    """Of some rows with a vector. Those of the base were weighed by its `rarity`, and are weighed again by today's."""
+def reweighed(
+    base: Sparse, later: Sparse, rarity: Weights, uses: Ids, gained: Ids, known: Weights, rows: Ids
+) -> Sparse:
+    """Some vectors. Those of the base were weighed by its `rarity`, and are weighed again by today's."""
     chosen = gathered(base, later, rows)
     factors = np.ones(len(chosen.columns), np.float32)
     for place, row in enumerate(rows):
@@ -94,4 +86,4 @@ def cosines(
                 term = np.uint32(chosen.columns[entry])
                 factors[entry] = rarity_of(uses[term] + gained[term], known) / rarity[term]
     weigh(Sparse(chosen.starts, np.arange(len(factors), dtype=np.int32), chosen.weights), factors)
-    return products(chosen, np.arange(len(rows), dtype=np.int32), terms, weights)
+    return chosen

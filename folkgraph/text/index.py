@@ -41,6 +41,9 @@ class Vector(NamedTuple):
         order = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]
         return cls(terms[order], weights[order])
 
+    def times(self, rows: Sparse) -> Weights:
+        return vectors.products(rows, rows.rows(), *self)
+
 
 class Nearest(NamedTuple):
     """Resources, most similar first."""
@@ -71,22 +74,30 @@ class Match(NamedTuple):
     trust: float  # the index's
 
 
-class Grounds(NamedTuple):
-    """What a match's evidence was made of."""
-
-    of_terms: Sparse  # for each term of its vector: P(tag | term)
-    tags_of: Sparse  # for each of its similar resources
-    overall: Weights  # by tag
-
-
 class Matcher(Protocol):
-    """An index as suggestions, topics and their explanations read it."""
+    """An index as questions read it, with or without changes on top."""
+
+    @property
+    def overall(self) -> Weights:
+        """By tag: P(tag)."""
+
+    def counted(self, words: Words) -> Sparse:
+        """A row for each description, as `vectors.counted` gives it. An unknown term is −1."""
+
+    def spread(self, terms: Ids) -> tuple[Ids, Weights]:
+        """How many resources have each term, and its rarity."""
 
     def vector(self, words: Words) -> Vector: ...
 
-    def match(self, description: Description, resource: int = -1) -> Match: ...
+    def vectors_of(self, resources: Ids) -> Sparse: ...
 
-    def grounds(self, match: Match) -> Grounds: ...
+    def similar(self, vector: Vector, k: int, without: int = -1) -> Nearest: ...
+
+    def match(self, description: Description, resource: int = -1) -> Match:
+        """A stored `resource` is not among its own similar ones."""
+
+    def grounds(self, match: Match) -> tuple[Sparse, Sparse]:
+        """P(tag | term) for each term of its vector, and the tags of each of its similar resources."""
 
 
 class Tallies(NamedTuple):
@@ -116,12 +127,10 @@ class TextIndex(NamedTuple):
 
     @classmethod
     def of(cls, counts: Counts) -> "TextIndex":
-        data, (starts, tags, uses) = counts.data, counts.of_resources
-        posts = np.diff(counts.resource_starts).astype(np.int32)
-        shares = (uses / posts.repeat(np.diff(starts))).astype(np.float32)
+        data, posts = counts.data, np.diff(counts.resource_starts).astype(np.int32)
         resources = _readable(data)
         newest_first = resources[np.argsort(counts.resource_times[resources], kind="stable")[::-1]]
-        index = _built(data.tags, Sparse(starts, tags, shares), data, resources, newest_first)
+        index = _built(data.tags, tag_shares(counts), data, resources, newest_first)
         tallies = index.tallies._replace(posts=posts, times=counts.resource_times)
         return index._replace(tallies=tallies, trust=_trust(index, counts, newest_first))
 
@@ -157,17 +166,25 @@ class TextIndex(NamedTuple):
             float(trust),
         )
 
+    def counted(self, words: Words) -> Sparse:
+        return vectors.counted(*terms(words), self.terms, -1)
+
+    def spread(self, terms: Ids) -> tuple[Ids, Weights]:
+        return self.tallies.uses[terms], self.rarity[terms]
+
+    def vectors_of(self, resources: Ids) -> Sparse:
+        return vectors.gathered(self.vectors, NO_ROWS, resources)
+
     def vector(self, words: Words) -> Vector:
-        row = vectors.counted(*terms(words), self.terms, -1)
+        row = self.counted(words)
         vectors.weigh(row, self.rarity)
         return Vector.of(row.columns, row.weights)
 
-    def similar(self, vector: Vector, k: int, without: int = -1, entries: int = ENTRIES_READ) -> Nearest:
-        rough = vectors.combined(self.postings, *vector, entries)
+    def similar(self, vector: Vector, k: int, without: int = -1) -> Nearest:
+        rough = vectors.combined(self.postings, *vector, ENTRIES_READ)
         return Nearest.among(*rough, lambda some: vectors.products(self.vectors, some, *vector), k, without)
 
     def match(self, description: Description, resource: int = -1) -> Match:
-        """A stored `resource` is not among its own similar ones."""
         vector = self.vector(words := Words.of([description]))
         similar = self.similar(vector, SIMILAR, resource)
         tables = self.terms, self.postings.starts, self.tags_of, self.of_terms, self.overall
@@ -177,9 +194,15 @@ class TextIndex(NamedTuple):
         )
         return Match(description, words, vector, tags, table, similar, self.trust)
 
-    def grounds(self, match: Match) -> Grounds:
+    def grounds(self, match: Match) -> tuple[Sparse, Sparse]:
         of_terms = vectors.gathered(self.of_terms, NO_ROWS, match.vector.terms)
-        return Grounds(of_terms, vectors.gathered(self.tags_of, NO_ROWS, match.similar.resources), self.overall)
+        return of_terms, vectors.gathered(self.tags_of, NO_ROWS, match.similar.resources)
+
+
+def tag_shares(counts: Counts) -> Sparse:
+    """By resource: the share of its posts that have each tag."""
+    starts, tags, uses = counts.of_resources
+    return Sparse(starts, tags, (uses / np.diff(counts.resource_starts).repeat(np.diff(starts))).astype(np.float32))
 
 
 def digest(data: Folksonomy) -> str:

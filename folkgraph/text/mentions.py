@@ -10,7 +10,7 @@ from folkgraph.data import Names
 from folkgraph.data.names import Ids, Mask
 from folkgraph.text.numbering import Numbering, empty_numbering, number_of, numbered
 from folkgraph.text.vectors import Sparse, Weights
-from folkgraph.text.words import FIELDS, TEXT, TITLE, WORD, Description, Words, phrase
+from folkgraph.text.words import FIELDS, TEXT, TITLE, WORD, Words, phrase
 
 # Where a tag is mentioned. In a title, a capital tells the language Go from the verb.
 IN_TITLE, IN_TITLE_WITH_CAPITAL, IN_ADDRESS, IN_TEXT = range(4)
@@ -29,7 +29,7 @@ class Phrases(NamedTuple):
     @classmethod
     def of(cls, tags: Names) -> "Phrases":
         table, next_tags = empty_numbering(len(tags)), np.full(len(tags), -1, np.int32)
-        _spell(Words.of(map(Description, tags.array.to_pylist())), table, next_tags)
+        _spell(Words.of_titles(tags.array.to_pylist()), table, next_tags)
         return cls(table, next_tags)
 
 

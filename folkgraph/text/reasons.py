@@ -28,7 +28,7 @@ class TextReason:
 
 def text_reasons(index: Matcher, vocabulary: Vocabulary, match: Match, tags: list[int]) -> list[TextReason]:
     title, host, path, text = (field[:most] for field, most in zip(match.description.fields(), LONGEST, strict=True))
-    (terms, weights), (of_terms, tags_of, overall) = match.vector, index.grounds(match)
+    (terms, weights), (of_terms, tags_of), overall = match.vector, index.grounds(match), index.overall
     words: dict[str, str] = {}
     for word in re.findall(r"[^\s.,;:!?()\[\]{}\"“”«»/|=&_。、，]+", f"{title} {text} {path.replace('-', ' ')}"):
         words.setdefault(word.lower(), word)

@@ -27,6 +27,10 @@ class Sparse(NamedTuple):
         entries = slice(self.starts[row], self.starts[row + 1])
         return self.columns[entries], self.weights[entries]
 
+    def rows(self) -> Ids:
+        """The numbers of them all."""
+        return np.arange(len(self.starts) - 1, dtype=np.int32)
+
 
 NO_ROWS = Sparse(np.zeros(1, np.int64), np.empty(0, np.int32), np.empty(0, np.float32))
 

@@ -68,6 +68,17 @@ class Words(NamedTuple):
             for description in descriptions
             for field, longest in zip(description.fields(), LONGEST, strict=True)
         ]
+        return cls._of_fields(fields)
+
+    @classmethod
+    def of_titles(cls, titles: list[str]) -> "Words":
+        """Several times quicker for descriptions that have nothing else."""
+        fields = [""] * (FIELDS * len(titles))
+        fields[TITLE::FIELDS] = [unicodedata.normalize("NFKD", title[: LONGEST[TITLE]]) for title in titles]
+        return cls._of_fields(fields)
+
+    @classmethod
+    def _of_fields(cls, fields: list[str]) -> "Words":
         letters = np.frombuffer(bytearray("".join(fields), "utf-32-le", "surrogatepass"), np.uint32)
         return cls(*_split(letters, np.fromiter(map(len, fields), np.int64, len(fields)), *_alphabet()))
 

@@ -17,7 +17,7 @@ def completer(kind, names, titles=None):
     """The scores fall in the order given."""
     data = folksonomy([(name, name, name) for name in names], titles=titles)
     scores = -np.array([names.index(name) for name in data.names(kind).array.to_pylist()], float)
-    return lambda text, k=3: [name for name, _ in Completion(data, kind, scores).complete(text, k)]
+    return lambda text, k=3: [name for name, _ in Completion.of(data, kind, scores).complete(text, k)]
 
 
 @pytest.mark.parametrize(
@@ -63,13 +63,13 @@ def test_the_rest_follow_rank_across_pages(monkeypatch):
     monkeypatch.setattr(completion, "_PAGE", 4)
     data = folksonomy([*lopsided(), ("alone", "t", "r1")])
     ranking = FolkRank(data).rank()
-    found = Completion(data, "tag", ranking.scores("tag")).complete("t", 12)
+    found = Completion.of(data, "tag", ranking.scores("tag")).complete("t", 12)
     assert found == [("t", dict(ranking.top("tag", 99))["t"]), *ranking.top("tag", 11)]
 
 
 def test_every_artist_of_lastfm_is_found_by_its_title(real_data):
     data = folkgraph.read(real_data / "lastfm")
-    complete = Completion(data, "resource", np.bincount(data.resource_ids).astype(float)).complete
+    complete = Completion.of(data, "resource", np.bincount(data.resource_ids).astype(float)).complete
     titled = [pair for pair in zip(data.resources.array.to_pylist(), data.titles.to_pylist(), strict=True) if pair[1]]
     assert len(titled) > 12_000
     # A title such as "311" is also the name of another artist, which comes first.

@@ -1,4 +1,5 @@
 from folkgraph import FolkRank
+from folkgraph.data.changes import Changed
 from folkgraph.questions.details import counts_document, names_document
 from tests.folksonomies import folksonomy
 
@@ -8,7 +9,9 @@ BLUE = {"kind": "resource", "name": "blue", "title": "Kind of Blue"}
 
 
 def test_names_come_as_stored_or_as_unknown():
-    assert names_document(DATA, {"jaz": "jazz"}, {"tag": ["JAZ", "pianno"], "resource": ["blue"]})["names"] == [
+    assert names_document(Changed.of(DATA), {"jaz": "jazz"}, {"tag": ["JAZ", "pianno"], "resource": ["blue"]})[
+        "names"
+    ] == [
         {"kind": "tag", "name": "jazz", "known": True},
         {"kind": "tag", "name": "pianno", "known": False},
         BLUE | {"known": True},

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from folkgraph import FolkRank
 from folkgraph.data import NO_TIME
 from folkgraph.data.changes import Changed, NewPost
+from folkgraph.methods.learned import wording
 from folkgraph.ranking.tables import Tables
 from folkgraph.text import changed_index, evidence, index
 from folkgraph.text.shares import LEAST_SHARE
@@ -40,10 +41,10 @@ def by_tag(match):
 
 def shares(matcher, match):
     """By term, in the order of the terms' weights, and by tag."""
-    (of_terms, _, overall), table = matcher.grounds(match), np.zeros((len(match.vector.terms), 20))
+    of_terms, table = matcher.grounds(match)[0], np.zeros((len(match.vector.terms), len(matcher.overall)))
     for place, row in enumerate(table):
         np.put(row, *of_terms.row(place))
-    return table[:, : np.count_nonzero(overall)]
+    return table
 
 
 @given(steps, descriptions, st.sampled_from([0, changed_index.RECOUNTED]), st.integers(-1, 6))
@@ -63,6 +64,10 @@ def test_all_but_the_priors_is_as_in_a_fresh_index(changes, asked, recounted, re
             ours, theirs = matcher.match(asked, own), fresh.match(asked, own)
             assert shares(matcher, ours) == pytest.approx(shares(fresh, theirs), abs=1e-5)
         assert ours.trust == theirs.trust
+        assert matcher.overall == pytest.approx(fresh.overall, abs=1e-6)
+        assert np.array_equal(*(each.counted(ours.words).columns < 0 for each in (matcher, fresh)))
+        assert np.array_equal(matcher.spread(ours.vector.terms), fresh.spread(theirs.vector.terms))
+        assert dict(zip(*matcher.similar(ours.vector, 9, own), strict=True)) == dict(zip(*ours.similar, strict=True))
         assert ours.vector.weights == pytest.approx(theirs.vector.weights, abs=1e-6)
         assert dict(zip(*ours.similar, strict=True)) == pytest.approx(dict(zip(*theirs.similar, strict=True)), abs=1e-5)
         assert sorted(ours.tags) == sorted(theirs.tags)
@@ -126,3 +131,32 @@ def test_questions_see_each_change_without_a_copy_of_the_data():
     assert ours.recommend(title="Quokka").is_global
     assert dict(ours.recommend(title="Gone", k=20)).keys() == set(theirs.data.tags)
     assert not {"data", "titles"} & vars(ours.tables.changed).keys()
+
+
+@pytest.fixture(scope="module")
+def after_some_posts():
+    later = [*ROWS[590:], ("zoe", "https://aaa.example/", ["apiary"], "Keeping honeybees", None, START)]
+    edits = [NewPost(user, page, dict.fromkeys(tags, time * 10**6)) for user, page, tags, _, _, time in later]
+    captions = {row[1]: row[3:5] for row in later}
+    return Changed.of(site(ROWS[:590])).with_posts([*edits, NewPost(*ROWS[0][:2], {})], captions)
+
+
+def test_related_resources_need_no_new_index(after_some_posts):
+    ours, theirs = map(FolkRank, both(after_some_posts))
+    for asked in ({"resource": ROWS[595][1]}, {"resource": ROWS[1][1]}, {"title": "Honeybees"}, {"user": ROWS[595][0]}):
+        found, expected = ours.related(**asked), theirs.related(**asked)
+        assert dict(found) == pytest.approx(dict(expected), abs=1e-5)
+        assert found.reasons == expected.reasons
+    assert not ours.tables.holds(index.TextIndex)
+
+
+def test_only_the_linear_model_of_the_learned_method_lags(after_some_posts):
+    ours, theirs = both(after_some_posts)
+    for asked in (Description("Honeybees in an apiary"), Description("Rye, a wormhole and bebop")):
+        (tags, found), (wanted, expected) = (
+            wording.WordFeatures(each).evidence(each.matcher.match(asked)) for each in (ours, theirs)
+        )
+        assert np.array_equal(tags, wanted)
+        assert found[:, evidence.VOTE] == pytest.approx(expected[:, evidence.VOTE], abs=1e-5)
+    assert found[:, wording.LINEAR] == pytest.approx(expected[:, wording.LINEAR], abs=0.05)
+    assert not ours.holds(index.TextIndex)

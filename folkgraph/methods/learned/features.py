@@ -73,7 +73,7 @@ class Features:
         """At least `k` candidates for each post, where so many tags are allowed. `vectors` spare the encoder."""
         descriptions = list(map(self.description, block))
         # A stored resource is its own nearest neighbour, so its tags count even where training saw only new ones.
-        matches = [self._tables.text.match(each) if each else None for each in descriptions]
+        matches = [self._tables.matcher.match(each) if each else None for each in descriptions]
         wanted = list(map(self._preferences, block, matches))
         solved = iter([weights for some in blocks(filter(None, chain(*wanted))) for weights in self._solve(some)])
         if self._meaning and vectors is None:
@@ -227,9 +227,10 @@ class _Fashion:
         self._times, self._uses = np.empty(0, np.int64), np.empty(0, np.int64)
         if data.times is not None:
             times = np.where(data.times == NO_TIME, -NO_TIME, data.times)
-            self._times = np.sort(times)
+            self._times = times[order := times.argsort()]
             # Uses of one moment share the last of their places, since nothing says which came first.
-            self._uses = np.sort(data.tag_ids.astype(np.int64) << 32 | self._times.searchsorted(times, "right") - 1)
+            places = self._times.searchsorted(self._times, "right") - 1
+            self._uses = np.sort(data.tag_ids[order].astype(np.int64) << 32 | places)
 
     def of(self, tags: Positions, moment: int) -> Positions:
         """A column for each of `FASHIONS`. With no moment, they are the latest assignments."""

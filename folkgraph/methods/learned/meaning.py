@@ -10,6 +10,7 @@ from folkgraph.ranking.tables import Tables
 from folkgraph.text import vectors
 from folkgraph.text.embeddings import Embedder
 from folkgraph.text.encoders import Vectors
+from folkgraph.text.index import tag_shares
 
 NEIGHBOURS, VOTERS = 80, 30
 DESCRIBED_TAGS = 3000  # the most used; only their vectors are compared with every post
@@ -21,7 +22,7 @@ class Meaning:
     """Threads can share one."""
 
     def __init__(self, tables: Tables, embedder: Embedder) -> None:
-        self.index, self._tags_of, data = tables.embeddings(embedder), tables.text.tags_of, tables.data
+        self.index, self._tags_of, data = tables.embeddings(embedder), tag_shares(tables.counts), tables.data
         self._tags = np.sort(tables.counts.popular[:DESCRIBED_TAGS])
         starts, tags, shares = self._tags_of
         labels = csr_array((shares, tags, starts), shape=(len(data.resources), len(data.tags)))

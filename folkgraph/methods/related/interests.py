@@ -47,8 +47,9 @@ def wanted_by(tables: Tables, user: int, k: int) -> tuple[Found, Ids]:
     seeds, own_tags = _latest(groups, user, is_timed=data.times is not None), unit(tags, np.sqrt(uses), GROUPS_READ)
     posts = _others_posts(groups, user, seeds)
     subjects = vectors.combined(groups.tags, *seeds, _ENTRIES_READ)
-    words = unit(*vectors.combined(tables.text.vectors, *seeds, _TERMS_READ), _TERMS_KEPT)
-    by_words = tables.text.similar(words, k + _BY_WORDS + min(len(seeds.terms), _BY_WORDS))
+    own_words = tables.matcher.vectors_of(seeds.terms)
+    words = unit(*vectors.combined(own_words, own_words.rows(), seeds.weights, _TERMS_READ), _TERMS_KEPT)
+    by_words = tables.matcher.similar(words, k + _BY_WORDS + min(len(seeds.terms), _BY_WORDS))
     votes: list[Votes] = [
         _by_groups(groups, _overlapping(groups, posts, subjects), seeds, own_tags),
         (by_words.resources, WORDS * by_words.cosines**2),

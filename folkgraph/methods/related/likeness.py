@@ -39,7 +39,7 @@ def like(tables: Tables, post: Post, k: int, embedder: Embedder | None) -> Found
     profile = _profile(tables, post, description)
     (tags, weights), taggers = profile.tags, profile.taggers[:: len(profile.taggers) // GROUPS_READ + 1].copy()
     proposed = [
-        tables.text.similar(profile.words, wanted).resources,
+        tables.matcher.similar(profile.words, wanted).resources,
         _leading(groups, groups.users + tags, weights * groups.rarity[tags], wanted),
         _leading(groups, taggers, np.ones(len(taggers)), wanted) if len(taggers) > 1 else taggers[:0],
     ]
@@ -48,10 +48,10 @@ def like(tables: Tables, post: Post, k: int, embedder: Embedder | None) -> Found
         proposed.append(embeddings.similar(embedded, wanted).resources)
     candidates = np.unique(np.concatenate(proposed))
     candidates = candidates[candidates != resource]
-    scores = vectors.products(tables.text.vectors, candidates, *profile.words).astype(np.float64)
+    scores = profile.words.times(tables.matcher.vectors_of(candidates)).astype(np.float64)
     if embeddings:
         scores += MEANING * _meaning(tables, embeddings, embedded, candidates)
-    scores *= trust(tables) if (post.typed or resource != ABSENT) and scores.any() else 1
+    scores *= trust(tables.base) if (post.typed or resource != ABSENT) and scores.any() else 1
     scores += TAGS * vectors.products(groups.tags, candidates, tags, weights)
     if resource != ABSENT:
         scores += CO_TAGGERS * _co_tagging(groups, taggers, len(profile.taggers), candidates)
@@ -85,10 +85,10 @@ def _profile(tables: Tables, post: Post, description: Description) -> Profile:
     elif post.resource != ABSENT:
         weights = unit(*groups.tags.row(post.resource))
     else:
-        seeds = text_seeds(tables.text.match(description))[:GUESSED]
+        seeds = text_seeds(tables.matcher.match(description))[:GUESSED]
         tags = np.array([seed.id for seed in seeds], np.int32)
         weights = unit(tags, groups.rarity[tags] * [seed.weight for seed in seeds])
-    return Profile(weights, taggers, tables.text.vector(Words.of([description])))
+    return Profile(weights, taggers, tables.matcher.vector(Words.of([description])))
 
 
 def _leading(groups: Groups, chosen: Ids, factors: np.ndarray, count: int) -> Ids:

@@ -10,9 +10,8 @@ from folkgraph.data.scored import best
 from folkgraph.methods.related.groups import Groups, shared_taggers
 from folkgraph.methods.related.results import Reason
 from folkgraph.ranking.tables import Tables
-from folkgraph.text import vectors
 from folkgraph.text.index import Vector
-from folkgraph.text.words import LONGEST, Description, Words, described, terms
+from folkgraph.text.words import LONGEST, Description, Words, described
 
 _NAMED = 3  # tags, and words
 _LEAST_SHARE = 0.2  # of the strongest word's part
@@ -37,7 +36,7 @@ def reasons(tables: Tables, profile: Profile, resources: Ids, *, fewest_taggers:
     for resource, count, description in zip(resources, counts.tolist(), described(tables.data, resources), strict=True):
         shared = _shared(profile.tags, Vector(*groups.tags.row(resource)))
         tags = tuple(tables.data.tags.take(shared.terms[best(shared.weights, _NAMED)]))
-        common = _shared(profile.words, Vector(*tables.text.vectors.row(resource)))
+        common = _shared(profile.words, Vector(*tables.matcher.vectors_of(np.array([resource], np.int32)).row(0)))
         found.append(Reason(tags, count, _words(tables, description, common, is_all=not (tags or count))))
     return found
 
@@ -56,11 +55,10 @@ def _words(tables: Tables, description: Description, shared: Vector, *, is_all: 
         spellings.setdefault(word.lower().removesuffix("s"), word)
     if not (spelled := list(spellings.values())) or not len(shared.terms):
         return ()
-    rows = vectors.counted(*terms(Words.of(map(Description, spelled))), tables.text.terms, -1)
+    rows = tables.matcher.counted(Words.of_titles(spelled))
     rows.weights[:] = rows.columns >= 0
-    parts = vectors.products(rows, np.arange(len(spelled), dtype=np.int32), *shared)
-    uses = tables.text.postings.starts[shared.terms + 1] - tables.text.postings.starts[shared.terms]
-    telling = shared.terms[(tables.text.rarity[shared.terms] > _LEAST_RARITY) | (uses < _FEW_USES)]
+    parts, (uses, rarity) = shared.times(rows), tables.matcher.spread(shared.terms)
+    telling = shared.terms[(rarity > _LEAST_RARITY) | (uses < _FEW_USES)]
     is_whole = np.isin(np.append(rows.columns, -1)[rows.starts[:-1]], telling)  # a word's first term is itself
     is_whole &= [not _SLIGHT.fullmatch(word) for word in spelled]
     if (clear := parts * is_whole * (parts >= _LEAST_PART)).any() or not is_all:
