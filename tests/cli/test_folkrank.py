@@ -136,6 +136,16 @@ def test_tables_give_reasons_in_words(file):
     assert "best overall" in run("related", "--user", "nobody", *file).stderr
 
 
+def test_an_untagged_bookmark_is_related_by_its_title_unless_it_is_private(tmp_path):
+    entries = [("1", 'TAGS="bread"', "Sourdough loaf"), ("2", 'TAGS="jazz"', "Bebop"), ("3", "", "Sourdough bagels")]
+    entries.append(("4", 'PRIVATE="1"', "Bebop lessons"))
+    lines = (f'<DT><A HREF="https://example.org/{page}" {more}>{title}</A>\n' for page, more, title in entries)
+    (path := tmp_path / "bookmarks.html").write_text(f"<!DOCTYPE NETSCAPE-Bookmark-file-1>\n<DL>{''.join(lines)}</DL>")
+    asked = "related", "--data", path, "--resource"
+    assert run_json(*asked, "https://example.org/3")["resources"][0]["title"] == "Sourdough loaf"
+    assert "There is no resource" in run(*asked, "https://example.org/4", exit_code=1).stderr
+
+
 def test_a_name_cannot_break_a_weight(file, ranker):
     found = run_json("topic", "--weighted-tag", "2.5:a=2:b", "--tag", "t2", "--resource", "Blue Train", *file)
     assert listed(found["users"]) == ranker.topic(tags={"t2": 1, "a=2:b": 2.5}, resources=["r1"]).top("user")

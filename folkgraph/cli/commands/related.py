@@ -1,12 +1,15 @@
 """`folkgraph related`."""
 
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 from folkgraph.cli.options import AsJson, with_option_group
 from folkgraph.cli.output import note, print_json
 from folkgraph.cli.rankings import print_entries
 from folkgraph.cli.reading import Reading, with_reading_options
 from folkgraph.cli.sources import Data, MaxAge, ModelPath, RankerOptions, resource_meant
+from folkgraph.errors import InputError
 from folkgraph.questions.requests import RelatedTo
 
 
@@ -30,6 +33,8 @@ def related(
     from folkgraph.questions import likeness
 
     asked = replace(asked, resource=asked.resource and resource_meant(ranker.vocabulary, asked.resource))
+    if data and asked.resource and not asked.is_draft and ranker.vocabulary.find("resource", asked.resource) is None:
+        asked = _as_draft(asked, data, reading)
     answer = likeness.related(ranker, asked)
     for node in answer["unknown"]:
         if node["kind"] != "resource":
@@ -41,3 +46,15 @@ def related(
         print_entries("resource", answer["resources"], 0.0, "title", "reason")
     else:
         note("This user has tagged every resource." if asked.user else "No resource shares a tag or a word with it.")
+
+
+def _as_draft(asked: RelatedTo, data: Path, reading: Reading) -> RelatedTo:
+    """An entry with no tag is no resource of the folksonomy, but the file has its title and text."""
+    if data.is_file():  # a pipe cannot be read again
+        with suppress(InputError):  # nor is every tagging file a list of entries
+            entries = reading.read_queries(data)
+            if asked.resource in entries.resources:
+                row = entries.resources.index(asked.resource)
+                title, text = (column[row] if column else "" for column in (entries.titles, entries.texts))
+                return replace(asked, title=title, text=text)
+    return asked
