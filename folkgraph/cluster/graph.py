@@ -24,7 +24,7 @@ from folkgraph.settings import KINDS, Kind
 from folkgraph.text.index import TextIndex
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class DistributedGraph:
     """The `Solvable` of a ranker whose process holds only the names."""
 

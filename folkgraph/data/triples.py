@@ -27,16 +27,17 @@ class Triples(NamedTuple):
 
     def digest(self) -> int:
         """A sum of one hash for each row, so the digests of parts add up to the whole's, modulo 2⁶⁴."""
-        total = 0
-        for first in range(0, len(self.users), _DIGESTED_AT_ONCE):
-            part = self.select(slice(first, first + _DIGESTED_AT_ONCE))
-            hashes = np.full(len(part.users), _SCRAMBLER)
-            for column in (*part, part.users):
-                hashes += column.view(np.uint32)
-                hashes *= _SCRAMBLER
-                hashes ^= hashes >> np.uint64(32)
-            total += int(hashes.sum())
-        return total % 2**64
+        firsts = range(0, len(self.users), _DIGESTED_AT_ONCE)
+        return sum(int(self.select(slice(first, first + _DIGESTED_AT_ONCE)).hashes().sum()) for first in firsts) % 2**64
+
+    def hashes(self) -> NDArray[np.uint64]:
+        """One for each row."""
+        hashes = np.full(len(self.users), _SCRAMBLER)
+        for column in (*self, self.users):
+            hashes += column.view(np.uint32)
+            hashes *= _SCRAMBLER
+            hashes ^= hashes >> np.uint64(32)
+        return hashes
 
 
 def _distinct_rows(columns: list[Ids], times: Times | None) -> tuple[list[Ids], Times | None]:

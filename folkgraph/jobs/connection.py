@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from typing import Concatenate, ParamSpec, TypeVar
+from weakref import WeakSet
 
 from folkgraph.errors import DatabaseError
 from folkgraph.jobs.managed import Managed
@@ -21,6 +22,7 @@ class Connection:
         self._source, self.progress = source, progress
         self.managed = source if isinstance(source, Managed) else None
         self.has_indexes = False  # known to be so, which spares each small write a look
+        self.sources: WeakSet[object] = WeakSet()  # of its rankers, by which their rankings are known again
 
     @property
     def database(self) -> Database:

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from datetime import datetime
+from functools import partial
 from typing import cast
 
 from folkgraph.data.columns import quote
@@ -18,6 +19,7 @@ from folkgraph.jobs.snapshots import delete_snapshots, withdraw_snapshot
 from folkgraph.settings import Kind
 from folkgraph.store.database import Database
 from folkgraph.store.journal import journalled
+from folkgraph.store.mapped.claims import claimed_keys
 from folkgraph.store.native.check import FAULTS
 from folkgraph.store.native.deletion import begin_purge, close_notes, read_deleted, strip_suggestions
 from folkgraph.store.native.merges import delete_alias, merge_tags, read_aliases, read_stored_aliases
@@ -136,14 +138,17 @@ def _problems(connection: Connection) -> tuple[Finding, ...]:
 def clear_all(connection: Connection, *, dry_run: bool) -> RemovalReport:
     database = connection.database
     state = stored_state(database)
+    keys = tuple(sorted(database.transact(claimed_keys, write=False)))
+    report = partial(RemovalReport, dry_run=dry_run, mapping=bool(state and state.mapping), properties=keys)
     if dry_run:
         sizes = (state and schema_of(database, state).sizes()) or Sizes(0, 0, 0, 0, 0)
-        return RemovalReport(assignments=sizes.assignments, posts_affected=sizes.posts, atomic=True, dry_run=True)
+        return report(assignments=sizes.assignments, posts_affected=sizes.posts, atomic=True)
     model_place(database).remove()  # first, while the store still says which it is
     removed, atomic = clear(database, connection.progress)
     connection.has_indexes = False
+    connection.sources.clear()
     delete_snapshots(database)
-    return RemovalReport(**asdict(removed), atomic=atomic, dry_run=False)
+    return report(**asdict(removed), atomic=atomic)
 
 
 def finish_removals(connection: Connection) -> None:

@@ -1,15 +1,17 @@
-"""Storing a list of tags on each user and resource, a batch at a time, so that a stopped run can go on."""
+"""Storing a list of tags on each user and resource, changed ones first. A stopped run can go on."""
 
 from collections.abc import Iterator
 from concurrent.futures import Future
 from dataclasses import replace
-from functools import partial
-from itertools import islice
+from itertools import groupby, islice
+from operator import itemgetter
 from time import perf_counter
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from folkgraph.data import Folksonomy
-from folkgraph.data.scored import Scored
+from folkgraph.data.names import Ids
 from folkgraph.jobs.connection import Connection
 from folkgraph.jobs.edits import finish_removals
 from folkgraph.jobs.rankers import SolverOptions
@@ -17,12 +19,14 @@ from folkgraph.jobs.reports import PrecomputeReport
 from folkgraph.jobs.snapshots import Snapshot, current_snapshot, storing_scores
 from folkgraph.progress import Progress
 from folkgraph.settings import Kind, check_k
-from folkgraph.store.database import job_threads
+from folkgraph.store.database import Transaction, job_threads
 from folkgraph.store.exports import NO_DETAILS, NodesByKind
+from folkgraph.store.list_order import ORDER_KEYS, ListOrder
+from folkgraph.store.native.deletion import index_lists
 from folkgraph.store.native.schema import NativeSchema
 from folkgraph.store.native.titles import TITLE_KEYS, await_title_indexes, write_title_facts
 from folkgraph.store.schemas import Schema, require_schema, text_kinds
-from folkgraph.store.scores import LIST_KEYS, LISTED, record_lists
+from folkgraph.store.scores import LIST_KEYS, LISTED, Lists
 from folkgraph.store.state import Precomputed
 
 if TYPE_CHECKING:
@@ -32,7 +36,7 @@ if TYPE_CHECKING:
 EXACT_UP_TO = 500_000
 BATCH_SIZE = 1024  # nodes in a transaction
 
-Batch = tuple[Kind, range, list[list[Scored]]]
+Batch = tuple[Kind, Ids, Lists]
 
 
 def precompute(
@@ -58,15 +62,17 @@ def precompute(
         users, resources = _listed(schema, data)
         job = Precomputed(snapshot.fingerprint, *settings, users + resources, done=0)
         native = isinstance(schema, NativeSchema)
-        with storing_scores(schema, ("precomputed", *LIST_KEYS, *(TITLE_KEYS if native else ()))):
+        with storing_scores(schema, (*ORDER_KEYS, *LIST_KEYS, *(TITLE_KEYS if native else ()))):
             schema.begin_lists(snapshot.nodes)
             if isinstance(schema, NativeSchema):
                 _index_titles(schema, data, progress)
             job = replace(job, done=_already_done(schema, snapshot.nodes, job))
-            if not job.done:
-                database.transact(partial(record_lists, reached=job), write=True)
-            if job.done < job.nodes:
-                _write_rest(schema, snapshot, job, client, progress)
+            if job.done < job.nodes or not job.nodes:
+                order = ListOrder.begun(database, data, text_kinds(schema), job)
+                _write_rest(schema, snapshot, job, order, client, progress)
+            if native:
+                progress("Indexing the lists", 0, None)
+                index_lists(database)
         if native:
             progress("Waiting for the index of titles", 0, None)
             await_title_indexes(database)
@@ -94,19 +100,24 @@ def _already_done(schema: Schema, nodes: NodesByKind, job: Precomputed) -> int:
 
 
 def _write_rest(
-    schema: Schema, snapshot: Snapshot, job: Precomputed, client: "Client | None", progress: Progress
+    schema: Schema, snapshot: Snapshot, job: Precomputed, order: ListOrder, client: "Client | None", progress: Progress
 ) -> None:
     """While one batch is written, the next is computed."""
 
     def write(batch: Batch, reached: Precomputed) -> None:
         kind, positions, lists = batch
-        schema.write_lists(kind, snapshot.nodes[kind], positions, lists, reached)
+
+        def work(transaction: Transaction) -> None:
+            order.record(transaction, kind, positions, reached)
+            schema.write_lists(kind, snapshot.nodes[kind], positions, lists, transaction)
+
+        schema.database.transact(work, write=True)
         progress("Storing suggestions", reached.done, reached.nodes)
 
     progress("Computing suggestions", job.done, job.nodes)
     writing: Future[None] | None = None
     with job_threads(1) as writer:
-        for batch in _batches(snapshot.data, _listed(schema, snapshot.data), job, client):
+        for batch in _batches(snapshot.data, order, job, client):
             if writing:
                 writing.result()
             job = replace(job, done=job.done + len(batch[1]))
@@ -115,17 +126,15 @@ def _write_rest(
             writing.result()
 
 
-def _batches(data: Folksonomy, counts: list[int], job: Precomputed, client: "Client | None") -> Iterator[Batch]:
+def _batches(data: Folksonomy, order: ListOrder, job: Precomputed, client: "Client | None") -> Iterator[Batch]:
     from folkgraph.methods.folkrank import FolkRank
-    from folkgraph.methods.stored_lists import node_lists
+    from folkgraph.methods.stored_lists import best_of_nodes
 
     ranker = FolkRank(data, damping=job.damping, tolerance=job.tolerance)
-    rest = {
-        kind: range(max(skipped, 0), count)
-        for kind, count, skipped in zip(LISTED, counts, (job.done, job.done - counts[0]), strict=True)
-    }
-    lists = node_lists(ranker, rest, job.k, fast=job.method == "local", client=client)
-    for kind, ids in rest.items():
-        for first in range(0, len(ids), BATCH_SIZE):
-            batch = ids[first : first + BATCH_SIZE]
-            yield kind, batch, list(islice(lists, len(batch)))
+    found = best_of_nodes(ranker, order.after(job.done), job.k, job.method == "local", client)
+    tags = data.tags.array.to_numpy(zero_copy_only=False)
+    for kind, nodes in groupby(order.after(job.done), itemgetter(0)):
+        while positions := [position for _, position in islice(nodes, BATCH_SIZE)]:
+            best = list(islice(found, len(positions)))
+            lists = Lists([tags[one.ids].tolist() for one in best], [one.scores.tolist() for one in best])
+            yield kind, np.array(positions, np.int32), lists

@@ -1,11 +1,14 @@
-"""The main job: get the assignments, solve, write back. `watch` does so whenever the ranks are stale."""
+"""The main job: get the assignments, solve, write what is too far off. `watch` does so whenever ranks are stale."""
 
+import shutil
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import astuple, dataclass, replace
 from numbers import Real
 from threading import TIMEOUT_MAX, Event
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from folkgraph.errors import DatabaseError, InputError, ServerError
 from folkgraph.jobs.connection import Connection
@@ -16,10 +19,12 @@ from folkgraph.jobs.snapshots import Snapshot, current_snapshot, storing_scores
 from folkgraph.jobs.topics import refresh_topics
 from folkgraph.progress import Progress
 from folkgraph.settings import KINDS
+from folkgraph.store.database import job_threads
 from folkgraph.store.exports import ALL_DETAILS, NO_DETAILS, NodesByKind
 from folkgraph.store.native.merges import read_aliases
-from folkgraph.store.schemas import Schema, given_mapping, require_schema
-from folkgraph.store.scores import finish_ranking
+from folkgraph.store.native.ranks import confirmed
+from folkgraph.store.schemas import Schema, given_mapping, require_schema, text_kinds
+from folkgraph.store.scores import ById, StoredRanks, Written, finish_ranking
 from folkgraph.store.state import RANKING_KEYS, SavedMapping
 
 if TYPE_CHECKING:
@@ -27,6 +32,10 @@ if TYPE_CHECKING:
 
     from folkgraph.ranking.ranker import Ranker
     from folkgraph.ranking.results import Ranking
+    from folkgraph.ranking.tables import Solvable
+
+# Of the tolerance. The rest is for the stored ranks that are left as they are.
+_SOLVERS_SHARE = 1 / 8
 
 
 @dataclass(frozen=True)
@@ -51,7 +60,7 @@ class _Assignments(NamedTuple):
     size: int
     fingerprint: str
     snapshot: Snapshot | None
-    ranker: Callable[[], "Ranker[Any]"]
+    source: Callable[[], "Solvable"]
 
 
 def checked_mapping(
@@ -75,40 +84,87 @@ def rank(connection: Connection, options: RankOptions, last: Ranked | None = Non
             return last
         solving = perf_counter()
         progress("Solving", 0, None)
-        ranker = found.ranker()
-        ranking = ranker.rank(start=last.ranking if last else None)
-        writing, settings = perf_counter(), (ranker.damping, ranker.tolerance, ranking.error_bound)
+        ranker, ranking, slack, stored = _solved(schema, found, options.solving, last)
+        writing = perf_counter()
         with storing_scores(schema, RANKING_KEYS):
-            run = schema.write_ranks(found.nodes, {kind: ranking.scores(kind) for kind in KINDS}, progress)
+            ranks = {kind: ranking.scores(kind) for kind in KINDS}
+            written = schema.write_ranks(found.nodes, ranks, slack, stored, progress)
+            settings = ranker.damping, ranker.tolerance, min(ranking.error_bound + written.error, ranker.tolerance)
             if schema.identity:
                 refresh_topics(schema, ranker, found.nodes, progress)
-                finish_ranking(database, run, found.fingerprint, *settings)
+                finish_ranking(database, written.run, found.fingerprint, *settings)
+        _remember(found.snapshot, written)
     ended = perf_counter()
     users, tags, resources = (len(found.nodes[kind].names) for kind in KINDS)
     seconds = solving - exporting, writing - solving, ended - writing, ended - started
-    report = RankReport(users, tags, resources, found.size, *settings, ranking.sweeps, *seconds)
+    report = RankReport(users, tags, resources, found.size, *settings, ranking.sweeps, *seconds, written.nodes)
     return Ranked(report, ranking, found.fingerprint)
+
+
+def _solved(
+    schema: Schema, found: _Assignments, solving: SolverOptions, last: Ranked | None
+) -> tuple["Ranker[Any]", "Ranking", float | None, StoredRanks | None]:
+    """With the error that the stored ranks may add, and those ranks if they are known."""
+    from folkgraph.ranking.ranker import Ranker
+
+    ranker, state = Ranker(source := found.source(), *astuple(solving)), schema.state
+    start = last.ranking if last else None
+    if schema.identity and not (state.fingerprint and state.ranking and state.ranking.damping == ranker.damping):
+        return ranker, ranker.rank(start), None, None  # the stored ones are not worth a look
+    provable = 16 * source.system(ranker.damping).rounding
+    share = 1 if text_kinds(schema) else _SOLVERS_SHARE  # `top` solves those again, and quotes this run's bound
+    finer = ranker.using(tolerance=min(max(share * ranker.tolerance, provable), ranker.tolerance))
+    if remembered := _remembered(found.snapshot, state.run):
+        with job_threads(1) as pool:
+            confirming = pool.submit(confirmed, schema.database, found.nodes, remembered)
+            ranking = finer.rank(start or _as_ranking(ranker, found.nodes, remembered))
+        stored = confirming.result()
+    else:
+        ranking, stored = finer.rank(start), None
+    return ranker, ranking, ranker.tolerance - ranking.error_bound, stored
+
+
+def _remembered(snapshot: Snapshot | None, run: str | None) -> StoredRanks | None:
+    """What that run left in the store, if the journal holds every commit since."""
+    if not (snapshot and run and (arrays := snapshot.lineage_files.open(_file_name(run)))):
+        return None
+    return dict(zip(KINDS, map(ById, arrays[::2], arrays[1::2]), strict=True))
+
+
+def _remember(snapshot: Snapshot | None, written: Written) -> None:
+    if snapshot and written.stored:
+        for earlier in snapshot.lineage_files.folder.glob("ranks-*"):
+            shutil.rmtree(earlier, ignore_errors=True)
+        arrays = [array for kind in KINDS for array in written.stored[kind]]
+        snapshot.lineage_files.save(_file_name(written.run), arrays)
+
+
+def _file_name(run: str) -> str:
+    return f"ranks-{str(run).encode().hex()}"  # it comes from the database, so it must not be taken for a path
+
+
+def _as_ranking(ranker: "Ranker[Any]", nodes: NodesByKind, stored: StoredRanks) -> "Ranking":
+    """To start from. A node that has no rank yet gets its share of all degree."""
+    shares = ranker.degrees()
+    for kind in KINDS:
+        ranks = stored[kind].at(nodes[kind].ids)
+        known = (nodes[kind].positions >= 0) & ~np.isnan(ranks)
+        shares.scores(kind)[nodes[kind].positions[known]] = ranks[known]
+    return shares
 
 
 def _assignments(schema: Schema, options: RankOptions, progress: Progress) -> _Assignments:
     if options.client is not None:
         from folkgraph.cluster.export import export_to_workers
-        from folkgraph.ranking.ranker import Ranker
 
         graph, nodes = export_to_workers(schema, options.client, NO_DETAILS, progress)
-        return _Assignments(
-            nodes, graph.assignments, graph.fingerprint, None, lambda: Ranker(graph, *astuple(options.solving))
-        )
+        return _Assignments(nodes, graph.assignments, graph.fingerprint, None, lambda: graph)
     reads_words = schema.identity and any(topic.title for topic in schema.state.topics.values())
     snapshot = current_snapshot(schema, ALL_DETAILS if reads_words else NO_DETAILS, progress)
-    data = snapshot.required().data
-
-    def ranker() -> "Ranker[Any]":
-        from folkgraph.methods.folkrank import FolkRank
-
-        return FolkRank(snapshot.tables(read_aliases(schema.database)), *astuple(options.solving))
-
-    return _Assignments(snapshot.nodes, len(data), snapshot.fingerprint, snapshot, ranker)
+    size, database = len(snapshot.required().replica.changed), schema.database
+    return _Assignments(
+        snapshot.nodes, size, snapshot.fingerprint, snapshot, lambda: snapshot.tables(read_aliases(database))
+    )
 
 
 def check_interval(interval: float) -> None:

@@ -46,6 +46,7 @@ def ranker(
     from folkgraph.methods.folkrank import FolkRank
 
     tables = snapshot.required().tables(read_aliases(database))
+    connection.sources.add(tables)
     return FolkRank(tables, *astuple(solving), model=model_place(database), progress=connection.progress)
 
 
@@ -54,6 +55,7 @@ def cluster_ranker(connection: Connection, solving: SolverOptions, client: "Clie
     from folkgraph.ranking.ranker import Ranker
 
     graph, _ = export_to_workers(require_schema(connection.database), client, DESCRIPTIONS, connection.progress)
+    connection.sources.add(graph)
     return Ranker(graph, *astuple(solving))
 
 

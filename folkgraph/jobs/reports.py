@@ -93,6 +93,8 @@ class RemovalReport(JobReport):
     kept: int = 0  # nodes with no assignment left that stay, since they have other labels, relationships or properties
     atomic: bool  # in one transaction, and not in batches of whole posts
     dry_run: bool
+    mapping: bool = False  # `clear` removed a saved one
+    properties: tuple[str, ...] = ()  # that `clear` took off an application's nodes
 
 
 @dataclass(frozen=True, repr=False)
@@ -108,7 +110,7 @@ class MergeReport(JobReport):
 
 @dataclass(frozen=True, repr=False)
 class RankReport(JobReport):
-    """One ranking. The errors of all ranks add up to at most `error_bound`."""
+    """One ranking. The errors of all ranks add up to at most `error_bound`, which took `written` writes."""
 
     users: int
     tags: int
@@ -122,6 +124,7 @@ class RankReport(JobReport):
     solve_seconds: float
     write_seconds: float
     seconds: float
+    written: int = 0  # nodes; the others were near enough
 
 
 @dataclass(frozen=True, repr=False)

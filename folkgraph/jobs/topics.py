@@ -56,7 +56,9 @@ def save_topic(
     if ranking is not None:
         _check_ranking(ranking, request)
     database, progress = connection.database, connection.progress
-    require_schema(database)
+    schema = require_schema(database)
+    if ranking is not None and ranking.solved.source not in connection.sources:
+        _check_data(ranking, schema, progress)
     with database.lock("rank"):
         ranking = ranking or _solve(connection, request)
         solved, names = ranking.solved, ranking.vocabulary.names
@@ -68,15 +70,16 @@ def save_topic(
         # The definition goes first, so that `rank` finishes an interrupted save and `--drop` can undo it.
         with storing_scores(schema, ("topics", topic.key)):
             schema.define_topic(topic, nodes)
-            schema.write_topic(topic, nodes, _leaders(topic, ranking), progress)
+            schema.write_topic(topic, nodes, _leaders(topic, ranking), 0, progress)
     return ranking
 
 
 def refresh_topics(schema: Schema, ranker: "Ranker[Any]", nodes: NodesByKind, progress: Progress) -> None:
-    """Under the caller's lock."""
+    """Under the caller's lock. Scores stay as they are as far as the topic's own tolerance allows."""
     for topic in schema.state.topics.values():
         ranking = solve_saved(ranker, topic)
-        schema.write_topic(topic, nodes, _leaders(topic, ranking) if ranking else {}, progress)
+        leaders, slack = (_leaders(topic, ranking), topic.tolerance - ranking.error_bound) if ranking else ({}, 0)
+        schema.write_topic(topic, nodes, leaders, slack, progress)
 
 
 def drop_topic(connection: Connection, name: str) -> None:
@@ -94,6 +97,19 @@ def _check_ranking(ranking: "Ranking", request: TopicRequest) -> None:
         raise InputError("Give a topic's seeds by keyword, such as tags=, or the result of graph.ranker().topic(...).")
     if request != TopicRequest(None, None, None, None, SolverOptions(), request.client):
         raise InputError("A ranking brings its own seeds and settings. Give either the ranking, or those.")
+
+
+def _check_data(ranking: "Ranking", schema: Schema, progress: Progress) -> None:
+    """For one that another ranker made."""
+    from folkgraph.cluster.graph import DistributedGraph
+
+    source = ranking.solved.source
+    fingerprint = source.fingerprint if isinstance(source, DistributedGraph) else source.data.fingerprint()
+    if fingerprint != current_snapshot(schema, NO_DETAILS, progress).fingerprint:
+        raise InputError(
+            "That ranking is of other data than this database holds. Make it with graph.ranker().topic(...), "
+            "or give the seeds by keyword, such as tags=."
+        )
 
 
 def _solve(connection: Connection, request: TopicRequest) -> "Ranking":

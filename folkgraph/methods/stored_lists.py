@@ -36,14 +36,19 @@ _TAGS_AT_ONCE = 32
 def node_lists(
     ranker: FolkRank, ids: Mapping[Kind, Iterable[int]], k: int, *, fast: bool = False, client: "Client | None" = None
 ) -> Iterator[list[Scored]]:
+    """`best_of_nodes`, by name."""
+    found = best_of_nodes(ranker, ((kind, id_) for kind, some in ids.items() for id_ in some), k, fast, client)
+    return (list(map(Scored, ranker.data.tags.take(best.ids), best.scores.tolist())) for best in found)
+
+
+def best_of_nodes(
+    ranker: FolkRank, nodes: Iterator[Node], k: int, fast: bool, client: "Client | None"
+) -> Iterator[BestTags]:
     """Each node's best tags by its own share of the `paper` score: |K| (π − m_V) / (|V| + |U| + |R|). It streams."""
-    solver, tags = ranker.tables.solver(ranker.damping, ranker.tolerance), ranker.data.tags
-    nodes = ((kind, id_) for kind, some in ids.items() for id_ in some)
+    solver = ranker.tables.solver(ranker.damping, ranker.tolerance)
     if not fast and _tags_are_cheaper(solver, k):
-        found = _by_tag(solver, nodes, k, client)
-    else:
-        found = chain.from_iterable(_each(partial(_lists, k=k, fast=fast), solver, blocks(nodes), client))
-    return (list(map(Scored, tags.take(best.ids), best.scores.tolist())) for best in found)
+        return _by_tag(solver, nodes, k, client)
+    return chain.from_iterable(_each(partial(_lists, k=k, fast=fast), solver, blocks(nodes), client))
 
 
 def _each(

@@ -3,6 +3,8 @@
 from copy import copy
 from typing import Generic, Self, TypeVar
 
+import numpy as np
+
 from folkgraph.data.vocabulary import Vocabulary
 from folkgraph.errors import InputError
 from folkgraph.ranking.queries import checked_description
@@ -97,6 +99,7 @@ class Ranker(Generic[Held]):
         layout = self._source.system(self.damping).layout
         weights: Floats = layout.degrees[: layout.inner] / layout.degrees.sum()
         for kind in INNER_KINDS:
-            ids = self.vocabulary.names(kind).find_all(earlier.vocabulary.names(kind).array)
+            names, theirs = self.vocabulary.names(kind), earlier.vocabulary.names(kind)
+            ids = np.arange(len(names)) if theirs is names else names.find_all(theirs.array)
             weights[layout.node_of[layout.span(kind)][ids[ids >= 0]]] = earlier.scores(kind)[ids >= 0]
         return weights

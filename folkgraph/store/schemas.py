@@ -3,13 +3,15 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
+from folkgraph.data.names import Ids
 from folkgraph.data.scored import Scored
 from folkgraph.errors import DatabaseError, InputError
 from folkgraph.progress import Progress, silent
 from folkgraph.settings import Kind
 from folkgraph.store import journal
-from folkgraph.store.database import Database
+from folkgraph.store.database import Database, Transaction
 from folkgraph.store.exports import Details, Export, Nodes, NodesByKind
+from folkgraph.store.list_order import forget_order
 from folkgraph.store.mapped.claims import claimed_keys, release_all
 from folkgraph.store.mapped.query import bare, mapping_for, name_properties
 from folkgraph.store.mapped.schema import MappedSchema
@@ -18,10 +20,9 @@ from folkgraph.store.native.export import Slice
 from folkgraph.store.native.removal import clear_store
 from folkgraph.store.native.schema import NativeSchema
 from folkgraph.store.queries import LibraryQuery, Records
-from folkgraph.store.scores import Leaders, Lists, Ranks
+from folkgraph.store.scores import Leaders, Lists, Ranks, StoredRanks, Written
 from folkgraph.store.state import (
     CaseError,
-    Precomputed,
     SavedMapping,
     SavedTopic,
     Sizes,
@@ -72,8 +73,13 @@ class Schema(Protocol):
     def titles(self, resources: Sequence[str]) -> dict[str, str] | None:
         """Of those that have one. None if only an export can tell."""
 
-    def write_ranks(self, nodes: NodesByKind, ranks: Ranks, progress: Progress) -> str:
-        """The ranks count as unfinished until `finish_ranking` gets the token that this returns."""
+    def write_ranks(
+        self, nodes: NodesByKind, ranks: Ranks, slack: float | None, stored: StoredRanks | None, progress: Progress
+    ) -> Written:
+        """Bring the stored ranks within `slack` of these, in L1, or with None write all. `stored` spares reading them.
+
+        They count as unfinished until `finish_ranking` gets the run's token.
+        """
 
     def all_ranked(self, nodes: NodesByKind) -> bool:
         """A node that was deleted and made again has its old assignments, but no rank."""
@@ -82,8 +88,10 @@ class Schema(Protocol):
 
     def define_topic(self, topic: SavedTopic, nodes: NodesByKind) -> None: ...
 
-    def write_topic(self, topic: SavedTopic, nodes: NodesByKind, leaders: Leaders, progress: Progress) -> None:
-        """Afterwards exactly these nodes have the topic's score."""
+    def write_topic(
+        self, topic: SavedTopic, nodes: NodesByKind, leaders: Leaders, slack: float, progress: Progress
+    ) -> None:
+        """Afterwards exactly these nodes have the topic's score, within `slack` in L1."""
 
     def drop_topic(self, topic: SavedTopic, progress: Progress) -> None:
         """Its scores and indexes."""
@@ -91,8 +99,8 @@ class Schema(Protocol):
     def begin_lists(self, nodes: NodesByKind) -> None:
         """Take the lists of suggestions from the nodes that have no assignment any more."""
 
-    def write_lists(self, kind: Kind, nodes: Nodes, positions: range, lists: Lists, reached: Precomputed) -> None:
-        """One transaction holds the lists and the record that they are done."""
+    def write_lists(self, kind: Kind, nodes: Nodes, positions: Ids, lists: Lists, transaction: Transaction) -> None:
+        """The caller has locked the state in this transaction."""
 
     def all_listed(self, nodes: NodesByKind) -> bool: ...
 
@@ -188,4 +196,5 @@ def clear(database: Database, progress: Progress) -> tuple[Removed, bool]:
             delete_state(database)
     if state:
         journal.delete_entries(database)
+        forget_order(database)
     return clear_store(database, progress)

@@ -1,21 +1,20 @@
-"""What every schema does alike when it stores scores: taking turns, and keeping the definitions of topics."""
+"""What every schema does alike when it stores scores: choosing which, taking turns, and keeping topics."""
 
 import json
 import secrets
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import asdict, replace
-from typing import Any
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from folkgraph.data.scored import Scored
 from folkgraph.errors import DatabaseError
 from folkgraph.settings import Kind
 from folkgraph.store.database import Database, Transaction
 from folkgraph.store.exports import NodeIds
-from folkgraph.store.state import Precomputed, SavedTopic, set_state, write_state
+from folkgraph.store.state import SavedTopic, write_state
 from folkgraph.store.statements import statement
 
 BATCH_SIZE = 10_000  # nodes in a transaction
@@ -25,9 +24,78 @@ LISTED: tuple[Kind, ...] = ("user", "resource")  # the kinds that get lists of s
 Floats = NDArray[np.float64]
 Ranks = Mapping[Kind, Floats]  # parallel to the exported names
 Leaders = Mapping[Kind, tuple[pa.Array, Floats]]  # a topic's best names, and their scores
-Lists = Sequence[Sequence[Scored]]
 Topics = dict[str, SavedTopic]
 SeedChange = Callable[[Kind, str], str | None]  # a seed's new name, or None to drop it
+
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
+
+
+class ById(NamedTuple):
+    """The scores of some nodes. NaN stands for none."""
+
+    ids: NodeIds
+    scores: Floats
+
+    @classmethod
+    def of(cls, parts: Sequence["ById"]) -> "ById":
+        """Distinct and ascending, as the other methods need it. A later part replaces an earlier one."""
+        ids, values = map(np.concatenate, zip((np.empty(0, np.int64), np.empty(0)), *parts, strict=True))
+        order = ids.argsort(kind="stable")
+        ids, values = ids[order], values[order]
+        kept = (np.diff(ids, append=-1) != 0) & ~np.isnan(values)
+        return cls(ids[kept], values[kept])
+
+    def at(self, ids: NodeIds) -> Floats:
+        places = self.ids.searchsorted(ids)
+        return np.where(np.append(self.ids, -1)[places] == ids, np.append(self.scores, np.nan)[places], np.nan)
+
+    def only(self, ids: NodeIds) -> "ById":
+        kept = np.isin(self.ids, ids)
+        return ById(self.ids[kept], self.scores[kept])
+
+
+StoredRanks = Mapping[Kind, ById]
+
+
+class Written(NamedTuple):
+    run: str  # the token for `finish_ranking`
+    nodes: int
+    error: float  # the L1 distance from the stored ranks to the given ones
+    stored: StoredRanks | None  # now, where that is worth remembering
+
+
+class Lists(NamedTuple):
+    """Of suggestions, for some nodes."""
+
+    tags: list[list[str]]
+    scores: list[list[float]]
+
+    def without(self, names: Collection[str]) -> "Lists":
+        rows = [[pair for pair in zip(*row, strict=True) if pair[0] not in names] for row in zip(*self, strict=True)]
+        return Lists([[tag for tag, _ in row] for row in rows], [[score for _, score in row] for row in rows])
+
+
+def outdated(
+    stored: Mapping[Key, Floats], wanted: Mapping[Key, Floats], slack: float
+) -> tuple[dict[Key, NDArray[np.int64]], float]:
+    """The fewest places to write, so that the errors at all others add up to at most `slack`, and that sum.
+
+    NaN stands for no score. One that is missing or left over is always written.
+    """
+    old, new = (np.concatenate([np.empty(0), *(some[key] for key in wanted)]) for some in (stored, wanted))
+    errors = np.abs(old - new)
+    lacking = np.flatnonzero(np.isnan(errors))
+    errors[lacking] = np.where(np.isnan(old[lacking]) & np.isnan(new[lacking]), 0, np.inf)
+    ascending = np.sort(errors)
+    sums = np.append(0, ascending.cumsum())
+    left = int(sums.searchsorted(max(slack, 0), side="right")) - 1
+    least = ascending[left] if left < len(errors) else np.inf
+    chosen = errors >= least
+    chosen[np.flatnonzero(errors == least)[: left - ascending.searchsorted(least)]] = False
+    parts = np.split(chosen, np.cumsum([len(some) for some in wanted.values()], dtype=np.int64))
+    return {key: np.flatnonzero(part) for key, part in zip(wanted, parts, strict=False)}, float(sums[left])
 
 
 def id_batches(ids: NodeIds) -> list[list[int]]:
@@ -41,18 +109,19 @@ def take_turn(database: Database, **changes: object) -> str:
     return run
 
 
-def write_as(run: str | None, database: Database, write: Callable[[Transaction], object]) -> None:
+def write_as(run: str | None, database: Database, write: Callable[[Transaction], Value]) -> Value:
     """Commit only if no later run has begun, which takes this run to have lost its lock.
 
     The token is read after the write, with the nodes locked, so a later run's values always land after ours.
     """
 
-    def work(transaction: Transaction) -> None:
-        write(transaction)
+    def work(transaction: Transaction) -> Value:
+        value = write(transaction)
         if run and transaction.run(statement("state/read_run")).value() != [run]:
             raise DatabaseError("Another ranking took over from this one. See `folkgraph status` for how it ended.")
+        return value
 
-    database.transact(work, write=True)
+    return database.transact(work, write=True)
 
 
 def finish_ranking(
@@ -65,17 +134,6 @@ def finish_ranking(
         database,
         lambda transaction: transaction.run(statement("state/finish_ranking"), ranking=finished).consume(),
     )
-
-
-def record_lists(transaction: Transaction, reached: Precomputed) -> None:
-    set_state(transaction, precomputed=json.dumps(asdict(reached)))
-
-
-def list_columns(lists: Lists) -> dict[str, list[Any]]:
-    return {
-        "tags": [[name for name, _ in some] for some in lists],
-        "scores": [[float(score) for _, score in some] for some in lists],
-    }
 
 
 def change_topics(database: Database, change: Callable[[Transaction, Topics], Topics]) -> None:

@@ -87,8 +87,8 @@ class Precomputed:
     tolerance: float
     k: int
     method: str  # "exact" or "local"
-    nodes: int  # users, then resources, each in the order of their names
-    done: int
+    nodes: int
+    done: int  # in the order of `list_order`
 
 
 @dataclass(frozen=True)
@@ -100,6 +100,7 @@ class StoreState:
     mapping: SavedMapping | None = None
     precomputed: Precomputed | None = None
     last_removal: str | None = None  # a token that changes whenever names are removed
+    run: str | None = None  # a token that changes before any rank is written
 
     def topic(self, name: str) -> SavedTopic:
         if name in self.topics:
@@ -165,6 +166,7 @@ def write_state(database: Database, **properties: object) -> None:
 
 def create_state(database: Database, *, keep_case: bool) -> StoreState:
     """Returns that of whoever came first."""
+    _create_tokens(database)
     return _parse(database.write(statement("state/create_state"), state=first_state(keep_case=keep_case))[0]["state"])
 
 
@@ -179,7 +181,11 @@ def create_indexes(database: Database, *, records_only: bool = False) -> None:
     for index in missing:
         database.alter(index.command)
     if missing and not records_only:
-        database.create_tokens([*journal.KEYS, *_KEYS_OF_EDITS], ["FolkGraphGone"])
+        _create_tokens(database)
+
+
+def _create_tokens(database: Database) -> None:
+    database.create_tokens([*journal.KEYS, *_KEYS_OF_EDITS], ["FolkGraphGone", "FolkGraphReceipts"])
 
 
 def delete_state(database: Database) -> None:
@@ -219,4 +225,5 @@ def _parse(properties: dict[str, Any]) -> StoreState:
         mapping=SavedMapping(**json.loads(properties["mapping"])) if "mapping" in properties else None,
         precomputed=Precomputed(**json.loads(properties["precomputed"])) if "precomputed" in properties else None,
         last_removal=properties.get("lastRemoval"),
+        run=properties.get("run"),
     )

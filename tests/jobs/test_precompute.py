@@ -1,14 +1,18 @@
+import json
+
 import pytest
 
 import folkgraph
 from folkgraph.errors import DatabaseError
 from folkgraph.jobs import precompute as job
+from folkgraph.store.database import Database
+from folkgraph.store.native.deletion import LIST_INDEX
 from folkgraph.store.queries import library
 from tests.cli.running import run, run_json
 from tests.folksonomies import folksonomy, lopsided
 from tests.jobs.stored_lists import LISTS, overlap
 from tests.oracle import Oracle
-from tests.store.stores import Interrupted, add_post, interrupt_at
+from tests.store.stores import AWKWARD, Interrupted, add_post, interrupt_at
 from tests.store.test_export import operators
 
 
@@ -70,6 +74,65 @@ def test_a_tag_that_is_removed_meanwhile_enters_no_list(loaded, cypher):
     with folkgraph.connect(progress=remove) as other:
         other.precompute()
     assert {("t1" in tags, len(tags) == len(scores) > 0) for _, tags, scores in cypher(LISTS)} == {(False, True)}
+
+
+def stopped_after_a_batch(**options):
+    with folkgraph.connect(progress=interrupt_at("Storing suggestions")) as other, pytest.raises(Interrupted):
+        other.precompute(**options)
+
+
+def test_changed_users_and_resources_go_first_however_often_a_run_is_stopped(loaded, cypher):
+    def with_k(k):
+        return {name for name, tags, _ in cypher(LISTS) if len(tags) == k}
+
+    loaded.precompute(k=2)
+    loaded.add("u9", "r9", "new")
+    stopped_after_a_batch(k=3)
+    assert with_k(3) == {"u9"}
+    add_post(cypher, "u8", "other", "r9")
+    stopped_after_a_batch(k=4)
+    stopped_after_a_batch(k=4)
+    assert with_k(4) == {"u8", "r9"}
+    assert loaded.precompute(k=4).already_done == 2
+    resumed = cypher(LISTS)
+    loaded.precompute(k=2)
+    loaded.precompute(k=4)
+    assert cypher(LISTS) == resumed
+
+
+def test_a_run_that_the_released_version_left_goes_on_in_its_order(loaded, cypher):
+    loaded.precompute(k=5)
+    clean = cypher(LISTS)
+    loaded.precompute(k=6)
+    stopped_after_a_batch(k=5)
+    cypher("MATCH (n:FolkGraphReceipts) DELETE n")
+    ((record,),) = cypher("MATCH (state:FolkGraph) RETURN state.precomputed")
+    assert list(json.loads(record)) == ["fingerprint", "damping", "tolerance", "k", "method", "nodes", "done"]
+    assert loaded.precompute(k=5).already_done == 16
+    assert cypher(LISTS) == clean
+
+
+@pytest.mark.parametrize("released", [False, True])
+def test_a_removed_tag_of_any_spelling_leaves_just_the_lists_that_hold_it(graph, cypher, monkeypatch, released):
+    tags = [*AWKWARD, "*", "a*", "AND", "x OR y", "name:z", "\\u0041", "Up", "up", "/re/", "-"]
+    graph.load(
+        folksonomy([(f"u{n}", tag, f"r{n}") for n, odd in enumerate(tags) for tag in (odd, f"t{n}")], keep_case=True)
+    )
+    graph.precompute(k=2)
+    if released:
+        cypher(f"DROP INDEX {LIST_INDEX}")
+    visited, write = [], Database.write
+    monkeypatch.setattr(
+        Database,
+        "write",
+        lambda *given, **named: ("tags" in named and visited.extend(named["ids"])) or write(*given, **named),
+    )
+    for tag in tags:
+        graph.remove(tag=tag)
+    assert [(tags, len(scores)) for name, tags, scores in cypher(LISTS)] == [
+        ([f"t{name[1:]}"], 1) for name, _, _ in cypher(LISTS)
+    ]
+    assert len(visited) == len(cypher(LISTS)) == 2 * len(tags)
 
 
 def test_large_data_gets_the_local_method_and_says_so(loaded, monkeypatch):

@@ -67,6 +67,7 @@ def test_a_removal_between_a_writers_check_and_its_commit_waits_for_it(loaded, c
 def test_dropping_or_refreshing_topics_brings_no_seed_back(loaded, cypher, job):
     loaded.save_topic("first", tags=["web"])
     loaded.save_topic("second", **SEEDS)
+    loaded.add("cy", "book", "web")
 
     def remove(label, done, total):
         if label == "Writing the users of first":

@@ -120,13 +120,15 @@ def test_a_query_that_reads_the_ranks_is_exported_after_each_ranking(graph, cyph
 
 def test_a_write_beside_a_job_is_not_taken_for_one_of_its_own(graph, cypher):
     graph.load(DATA)
-    graph.rank()  # the next one then writes the values that are there, and Neo4j counts no such commit
     for job, step in (("rank", "Solving"), ("rank", "Writing ranks"), ("precompute", "Storing suggestions")):
 
         def retitle(label, done, total, step=step):
             if label == step:
                 cypher("MATCH (resource:Resource {name: 'r1'}) SET resource.title = $step", step=step)
 
+        graph.rank()
+        # The next one then writes the values that are there, and Neo4j counts no such commit.
+        cypher("MATCH (state:FolkGraph) REMOVE state.fingerprint")
         graph.ranker()
         with folkgraph.connect(progress=retitle) as other:
             getattr(other, job)()

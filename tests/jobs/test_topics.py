@@ -1,5 +1,6 @@
 import pytest
 
+import folkgraph
 from folkgraph.errors import InputError
 from folkgraph.store.queries import library
 from tests.folksonomies import folksonomy, lopsided
@@ -69,6 +70,25 @@ def test_dropping_removes_one_topic_whole(saved, driver):
     for use in (lambda: saved.drop_topic("mine"), lambda: saved.top("tag", topic="mine")):
         with pytest.raises(InputError, match="saved ones are: everything"):
             use()
+
+
+def test_a_ranking_of_other_data_is_refused(saved, driver):
+    before = stored(driver)
+    with pytest.raises(InputError, match="other data"):
+        saved.save_topic("mine", folkgraph.FolkRank(folksonomy(lopsided(1))).topic(tags=["t1"]))
+    assert stored(driver) == before
+    saved.save_topic("same", folkgraph.FolkRank(folksonomy(lopsided())).topic(tags=["t1"]))
+    assert saved.top("tag", 1, topic="same")[0].name == "t1"
+
+
+def test_rank_writes_no_score_of_a_topic_that_is_still_right(saved, driver):
+    steps = []
+    with folkgraph.connect(progress=lambda label, *_: steps.append(label)) as other:
+        other.rank()
+        assert "Writing the tags of mine" not in steps
+        driver.execute_query("MATCH (tag:Tag {name: 't4'}) SET tag.folkrank_mine = 'text'")
+        other.rank()
+    assert "Writing the tags of mine" in steps and stored(driver) == best_three(lopsided())
 
 
 def test_a_topic_that_cannot_be_saved_changes_nothing(saved, driver):

@@ -45,7 +45,7 @@ def test_a_watch_ranks_after_a_change_only_and_from_the_last_solution(graph, cyp
     assert l1(stored_ranks(cypher), Oracle([*lopsided(), NEW]).rank()) <= 1e-6
     assert not graph.status().stale
 
-    cold, warm = graph.watch(stop=Looks(lambda: cypher("MATCH (t:Tag {name: 't1'}) REMOVE t.rank")))
+    cold, warm = graph.watch(stop=Looks(lambda: cypher("MATCH (t:Tag {name: 't1'}) REMOVE t.rank")), damping=0.8)
     assert warm.sweeps < cold.sweeps
 
 

@@ -1,5 +1,7 @@
 """Both schemas keep the promises of the one protocol."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -7,7 +9,8 @@ from folkgraph.progress import silent
 from folkgraph.settings import KINDS
 from folkgraph.store.exports import NO_DETAILS
 from folkgraph.store.schemas import clear, given_mapping, require_schema
-from folkgraph.store.state import Precomputed, SavedTopic
+from folkgraph.store.scores import Lists
+from folkgraph.store.state import SavedTopic
 from tests.folksonomies import folksonomy
 from tests.jobs.applications import NAMES, QUERY, add_bookmarks, everything
 from tests.store.stores import load
@@ -27,21 +30,20 @@ def test_a_schema_exports_and_stores_scores(store, cypher, mapped):
     data, nodes = schema.export(NO_DETAILS)
     assert data == folksonomy(ROWS) and not schema.all_ranked(nodes)
 
-    schema.write_ranks(nodes, dict.fromkeys(KINDS, np.array([0.1, 0.2])), silent)
+    schema.write_ranks(nodes, dict.fromkeys(KINDS, np.array([0.1, 0.2])), None, None, silent)
     schema = require_schema(store)
     assert schema.all_ranked(nodes) and schema.top("tag", 5, None) == [("rock", 0.2), ("jazz", 0.1)]
 
     topic = SavedTopic("mine", [("tag", "jazz", 1.0)], "paper", 0.7, 1e-6, 1)
     schema.define_topic(topic, nodes)
-    schema.write_topic(topic, nodes, {kind: (data.names(kind).array[:1], np.array([0.5])) for kind in KINDS}, silent)
+    schema.write_topic(topic, nodes, {kind: (data.names(kind).array[:1], np.array([0.5])) for kind in KINDS}, 0, silent)
     assert schema.top("user", 5, require_schema(store).state.topic("mine")) == [("ann", 0.5)]
 
     schema.begin_lists(nodes)
     for kind in ("user", "resource"):
         assert not schema.all_listed(nodes)
-        schema.write_lists(
-            kind, nodes[kind], range(2), [schema.top("tag", 1, None)] * 2, Precomputed("", 0.7, 1e-6, 1, "exact", 4, 4)
-        )
+        lists = Lists([["rock"]] * 2, [[0.2]] * 2)
+        store.transact(partial(schema.write_lists, kind, nodes[kind], np.arange(2), lists), write=True)
     assert schema.all_listed(nodes)
 
     clear(store, silent)

@@ -82,7 +82,10 @@ def clear(dry_run: DryRun = False, yes: Yes = False, as_json: AsJson = False) ->
 
 
 def _extent(report: "RemovalReport") -> str:
-    return f"{counted(report.assignments, 'assignment')} from {counted(report.posts_affected, 'post')}"
+    assignments = f"{counted(report.assignments, 'assignment')} from {counted(report.posts_affected, 'post')}"
+    went = "the saved mapping" if report.mapping else assignments
+    values = f"the values of {', '.join(report.properties)} that folkgraph wrote to your nodes"
+    return visible(f"{went} and {values}") if report.properties else went
 
 
 def _show(report: "RemovalReport", as_json: bool) -> None:

@@ -40,8 +40,9 @@ def precompute(
     if as_json:
         print_json(asdict(report))
     else:
+        # A mapped kind that is text has no nodes.
+        nodes = [counted(n, kind) for kind, n in (("user", report.users), ("resource", report.resources)) if n]
         print(
-            f"Stored up to {counted(report.k, 'tag')} on each of {counted(report.users, 'user')} and "
-            f"{counted(report.resources, 'resource')} "
+            f"Stored up to {counted(report.k, 'tag')} on each of {' and '.join(nodes) or 'no nodes'} "
             f"in {report.seconds:.1f} s, by the {report.method} method."
         )

@@ -77,7 +77,10 @@ def rank(
     cluster: Cluster = None,
     as_json: AsJson = False,
 ) -> None:
-    """Compute every node's rank and store it."""
+    """Compute every node's rank and store it.
+
+    It writes only as many ranks as it takes to bring the stored ones within the tolerance.
+    """
     if interval is not None and not (watch and interval > 0):
         raise typer.BadParameter("--interval goes with --watch, and must be above 0.")
     arguments = {"damping": damping, "tolerance": tolerance, **schema.arguments()}

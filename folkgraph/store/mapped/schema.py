@@ -12,6 +12,7 @@ import neo4j
 import numpy as np
 
 from folkgraph.data import normalise
+from folkgraph.data.names import Ids
 from folkgraph.data.scored import Scored
 from folkgraph.errors import DatabaseError, InputError
 from folkgraph.progress import Progress, silent
@@ -31,13 +32,14 @@ from folkgraph.store.scores import (
     Leaders,
     Lists,
     Ranks,
+    StoredRanks,
+    Written,
     change_topics,
-    list_columns,
-    record_lists,
+    outdated,
     take_turn,
     write_as,
 )
-from folkgraph.store.state import Precomputed, SavedMapping, SavedTopic, StoreState, create_indexes
+from folkgraph.store.state import SavedMapping, SavedTopic, StoreState, create_indexes
 from folkgraph.store.statements import any_of, quoted, statement
 
 NOT_IN_SLICES = "A query of your own cannot be read in slices, so it runs on one machine. Leave out --cluster."
@@ -92,8 +94,10 @@ class MappedSchema:
             titles[name] = None if name in titles else title
         return {name: title for name, title in titles.items() if title}
 
-    def write_ranks(self, nodes: NodesByKind, ranks: Ranks, progress: Progress) -> str:
-        """The last check comes before the first write, which saves the mapping."""
+    def write_ranks(
+        self, nodes: NodesByKind, ranks: Ranks, slack: float | None, stored: StoredRanks | None, progress: Progress
+    ) -> Written:
+        """The last check reads every value. It comes before the first write, which saves the mapping."""
         key = self.mapping.property
         holding = self._holding(key, nodes, "Choose another name, or replace it with --overwrite.")
         changes: dict[str, object] = {"fingerprint": None} if self.identity else {}
@@ -102,8 +106,8 @@ class MappedSchema:
         run = take_turn(self.database, **changes)
         if self.identity:
             claims.index_key(self.database, key, nodes)
-        self._write(holding, nodes, {kind: (nodes[kind].ids, ranks[kind]) for kind in self._node_kinds}, run, progress)
-        return run
+        scored = {kind: (nodes[kind].ids, ranks[kind]) for kind in self._node_kinds}
+        return Written(run, *self._write(holding, nodes, scored, slack or 0, run, progress), stored=None)
 
     def all_ranked(self, nodes: NodesByKind) -> bool:
         return self._all_have(self.mapping.property, nodes, KINDS)
@@ -133,7 +137,9 @@ class MappedSchema:
         self._holding(topic.key, nodes, "Give the topic another name.")
         change_topics(self.database, lambda _, topics: {**topics, topic.name: topic})
 
-    def write_topic(self, topic: SavedTopic, nodes: NodesByKind, leaders: Leaders, progress: Progress) -> None:
+    def write_topic(
+        self, topic: SavedTopic, nodes: NodesByKind, leaders: Leaders, slack: float, progress: Progress
+    ) -> None:
         holding = self._holding(topic.key, nodes, "Replace it with --overwrite.")
         leaders = {kind: some for kind, some in leaders.items() if kind in self._node_kinds}
         if leaders:
@@ -142,7 +148,7 @@ class MappedSchema:
         for kind, (names, values) in leaders.items():
             positions = nodes[kind].names.find_all(names)
             scored[kind] = nodes[kind].ids[positions[positions >= 0]], values[positions >= 0]
-        self._write(holding, nodes, scored, None, progress)
+        self._write(holding, nodes, scored, slack, None, progress)
 
     def drop_topic(self, topic: SavedTopic, progress: Progress) -> None:
         claims.release(self.database, claims.read_holding(self.database, topic.key))
@@ -161,20 +167,15 @@ class MappedSchema:
             claims.claim(self.database, holding, wanted)
         self._receipts = {} if self.overwrite else {holding.key: holding.receipts for holding in holdings}
 
-    def write_lists(self, kind: Kind, nodes: Nodes, positions: range, lists: Lists, reached: Precomputed) -> None:
-        list_of = dict(zip(nodes.ids[positions.start : positions.stop].tolist(), lists, strict=True))
+    def write_lists(self, kind: Kind, nodes: Nodes, positions: Ids, lists: Lists, transaction: Transaction) -> None:
+        listed = nodes.ids[positions].tolist()
+        foreign = [claims.lock_foreign(transaction, key, listed, ours) for key, ours in self._receipts.items()]
+        free = [not any(id_ in some for some in foreign) for id_ in listed]
+        ids, tags, values = (list(compress(column, free)) for column in (listed, *lists))
         query = statement("mapped/write_suggestions", label=any_of(nodes.labels))
-
-        def work(transaction: Transaction) -> None:
-            record_lists(transaction, reached)
-            foreign = [claims.lock_foreign(transaction, key, [*list_of], ours) for key, ours in self._receipts.items()]
-            ids = [id_ for id_ in list_of if not any(id_ in some for some in foreign)]
-            columns = list_columns([list_of[id_] for id_ in ids])
-            transaction.run(query, unlogged({"ids": ids, **columns})).consume()
-            for key, values in zip(LIST_KEYS, columns.values(), strict=True):
-                add_receipts(transaction, key, receipts_for(ids, digests(values)))
-
-        self.database.transact(work, write=True)
+        transaction.run(query, unlogged({"ids": ids, "tags": tags, "scores": values})).consume()
+        for key, column in zip(LIST_KEYS, (tags, values), strict=True):
+            add_receipts(transaction, key, receipts_for(ids, digests(column)))
 
     def all_listed(self, nodes: NodesByKind) -> bool:
         return self._all_have(LIST_KEYS[0], nodes, LISTED)
@@ -198,21 +199,30 @@ class MappedSchema:
         return claims.read_holding(self.database, key, None if self.overwrite else claims.claim_of(nodes), remedy)
 
     def _write(
-        self, holding: claims.Holding, nodes: NodesByKind, scored: ScoresById, run: str | None, progress: Progress
-    ) -> None:
+        self,
+        holding: claims.Holding,
+        nodes: NodesByKind,
+        scored: ScoresById,
+        slack: float,
+        run: str | None,
+        progress: Progress,
+    ) -> tuple[int, float]:
         """Afterwards these nodes have the property from us, and no others. A node of two kinds gets the sum.
 
         A value that the application has set since `holding` was read stays, unless `overwrite`.
+        Returns how many values had to be written, and the error of the others, which keep their receipts.
         """
         key, size = holding.key, scores.BATCH_SIZE
         wanted = {kind: claims.Claimed(np.sort(ids), nodes[kind].labels) for kind, (ids, _) in scored.items()}
         claims.claim(self.database, holding, wanted)
         if not scored:
-            return
+            return 0, 0.0
         ids, positions = np.unique(np.concatenate([ids for ids, _ in scored.values()]), return_inverse=True)
         values = np.bincount(positions, np.concatenate([values for _, values in scored.values()]))
-        order = values.argsort(kind="stable")  # in the order of an index on them, a batch touches few of its pages
         old = holding.scores(ids)
+        chosen, error = outdated({key: old}, {key: np.asarray(values, np.float64)}, slack)
+        # In the order of an index on them, a batch touches few of its pages.
+        order = chosen[key][values[chosen[key]].argsort(kind="stable")]
         query = statement("mapped/write_values", key=quoted(key), label=any_of(claims.all_nodes(wanted).labels))
 
         def write(first: int) -> None:
@@ -225,7 +235,8 @@ class MappedSchema:
 
             write_as(run, self.database, work)
 
-        each_in_parallel(write, range(0, len(ids), size), "Writing ranks" if run else f"Writing {key}", progress)
+        each_in_parallel(write, range(0, len(order), size), "Writing ranks" if run else f"Writing {key}", progress)
+        return len(order), error
 
     def _all_have(self, key: str, nodes: NodesByKind, kinds: Iterable[Kind]) -> bool:
         claim, held = claims.read_claim(self.database, key)[0], claims.read_holding(self.database, key).ids

@@ -14,7 +14,7 @@ from folkgraph.store import journal
 from folkgraph.store.database import Database, Transaction, each_in_parallel, unlogged
 from folkgraph.store.mapped import claims
 from folkgraph.store.mapped.receipts import read_receipts
-from folkgraph.store.scores import LIST_KEYS, LISTED
+from folkgraph.store.state import index_names, stored_state
 from folkgraph.store.statements import statement
 
 # By label, a pattern for the keys that folkgraph writes. A node with any other is the application's too.
@@ -24,6 +24,7 @@ OUR_KEYS = {
     "Resource": "name|rank|folkrank_.*|suggested(Tags|Scores)|title|text",
 }
 
+LIST_INDEX = "folkgraph_suggested_tags"
 _LISTS_AT_ONCE = 5_000
 
 
@@ -117,16 +118,21 @@ def close_notes(database: Database, deleted: DeletedNames) -> None:
     database.write(statement("native/deletion/delete_notes"), ids=deleted.notes)
 
 
+def index_lists(database: Database) -> None:
+    """Neo4j then keeps track of which lists hold a tag, whoever writes them."""
+    if LIST_INDEX not in index_names(database):  # even a command that changes nothing would wait for other writers
+        database.alter(statement("native/deletion/index_suggestions", name=LIST_INDEX))
+    database.read(statement("indexes/await_index"), name=LIST_INDEX)
+
+
 def strip_suggestions(database: Database, tags: Collection[str], progress: Progress) -> None:
-    """It reads every user and resource, unless nothing was ever precomputed."""
-    if LIST_KEYS[0] not in database.property_keys():
+    """After `begin_purge`. It reads only the lists that hold one of the tags."""
+    if not ((state := stored_state(database)) and state.precomputed):
         return
-    work = [
-        (statement("native/deletion/strip_suggestions", kind), ids)
-        for kind in LISTED
-        for ids in database.read(statement("native/export/read_slices", kind), width=_LISTS_AT_ONCE)
-    ]
-    deleted = dict.fromkeys(tags, True)
+    index_lists(database)  # for lists of an earlier release, or of a first run that has not ended
+    ((ids,),) = database.read(statement("native/deletion/find_suggestions"), index=LIST_INDEX, tags=list(tags))
+    query, deleted = statement("native/deletion/strip_suggestions"), dict.fromkeys(tags, True)
+    batches = [ids[first : first + _LISTS_AT_ONCE] for first in range(0, len(ids), _LISTS_AT_ONCE)]
     each_in_parallel(
-        lambda part: database.write(part[0], tags=deleted, **part[1]), work, "Updating stored suggestions", progress
+        lambda some: database.write(query, tags=deleted, ids=some), batches, "Updating stored suggestions", progress
     )
