@@ -25,6 +25,7 @@ from folkgraph.store.state import Precomputed, set_state
 ORDER_KEYS = ("precomputed", "key", "packed")
 # The receipts of the lists, and of the nodes that the recorded run takes first. No property can have these names.
 _KNOWN, _FIRST = "lists: assignments", "lists: first"
+_NONE = np.empty(0, np.uint64)
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,8 @@ class ListOrder:
 
         def begin(transaction: Transaction) -> None:
             _record(transaction, job)
-            replace_receipts(transaction, _FIRST, np.concatenate([places[kind][first[kind]] for kind in first]))
-            replace_receipts(transaction, _KNOWN, np.concatenate([receipts[kind][~first[kind]] for kind in first]))
+            replace_receipts(transaction, _FIRST, np.concatenate([_NONE, *(places[of][first[of]] for of in first)]))
+            replace_receipts(transaction, _KNOWN, np.concatenate([_NONE, *(receipts[of][~first[of]] for of in first)]))
 
         database.transact(begin, write=True)
         return cls(first, receipts)
@@ -67,7 +68,7 @@ class ListOrder:
 
 def forget_order(database: Database) -> None:
     for key in (_KNOWN, _FIRST):
-        database.transact(partial(replace_receipts, key=key, receipts=np.empty(0, np.uint64)), write=True)
+        database.transact(partial(replace_receipts, key=key, receipts=_NONE), write=True)
 
 
 def _record(transaction: Transaction, job: Precomputed) -> None:

@@ -192,9 +192,9 @@ def clear(database: Database, progress: Progress) -> tuple[Removed, bool]:
             if not native:
                 write_state(database, fingerprint=None, precomputed=None)
             release_all(database)
+            forget_order(database)
         if not native:
             delete_state(database)
     if state:
         journal.delete_entries(database)
-        forget_order(database)
     return clear_store(database, progress)

@@ -1,4 +1,4 @@
-"""Time `load` and `rank` against their peers: python -m scripts.benchmarks.database [lastfm 2M 18M]
+"""Time the database's jobs against their peers: python -m scripts.benchmarks.database [lastfm lobsters 2M 18M]
 
 Every load gets a new server in a temporary folder. OpenGDS is fetched with `mvn`.
 """
@@ -6,32 +6,29 @@ Every load gets a new server in a temporary folder. OpenGDS is fetched with `mvn
 import csv
 import os
 import shutil
-import statistics
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import neo4j
 
 import folkgraph
 from folkgraph.data import write
-from folkgraph.jobs.snapshots import delete_snapshots
 from folkgraph.localdb import Address, ManagedServer
-from folkgraph.settings import TOLERANCE
 from folkgraph.store.database import Database
 from folkgraph.store.state import create_indexes
 from scripts.benchmarks import opengds
 from scripts.benchmarks.inputs import chosen
-from scripts.benchmarks.recommending import draw_pairs
-from scripts.benchmarks.timing import duration, print_table, run_measured, seconds
+from scripts.benchmarks.ranking import Row, against_gds, precompute_against_writing
+from scripts.benchmarks.timing import duration, print_table, run_measured
 
 PEERS_UP_TO = 5_000_000  # assignments; beyond that, one run of batched MERGE takes most of an hour
-RANK_RUNS = 3
+EVERY_JOB_UP_TO = 500_000  # beyond that, only `load` and `rank` are timed
 
 BATCHED_MERGE = """
 UNWIND $rows AS row
@@ -45,22 +42,20 @@ MERGE (post)-[:ON]->(resource)
 MERGE (post)-[assignment:TAGGED]->(tag)
 ON CREATE SET assignment.at = datetime(row.time)
 """
-READ_RANKS = "MATCH (n:User|Tag|Resource) RETURN collect(id(n)), collect(n.rank)"
-
-Row = tuple[str, str, str, str]
 
 
 def main() -> None:
     for name, data in chosen(__doc__):
         with tempfile.TemporaryDirectory(prefix="folkgraph-benchmark-") as folder:
             file = Path(folder, "assignments.csv")
+            os.environ["FOLKGRAPH_HOME"] = folder  # for this process's snapshots
             write(data, file)
             header = ["step", "time", "faster than the peer", "notes"]
             print_table(f"{name}: {len(data):,} assignments", header, measure(file, len(data)))
 
 
 def measure(file: Path, size: int) -> Iterator[Row]:
-    peer = None
+    peer, is_small = None, size <= EVERY_JOB_UP_TO
     if size <= PEERS_UP_TO:
         with temporary(ManagedServer(file.parent / "merge")) as server:
             address = server.start(size)
@@ -69,23 +64,36 @@ def measure(file: Path, size: int) -> Iterator[Row]:
         yield "batched MERGE over Bolt", duration(peer), "", "the peer"
         with temporary(ManagedServer(file.parent / "bolt")) as server:
             address = server.start(size)
-            yield command("`load --no-rank` over Bolt", ["load", file, "--no-rank"], server, address, peer)
+            loading = command(["load", file, "--no-rank"], server, address)
+            yield loading.row("`load --no-rank` over Bolt", peer)
             check_count(address, size)
+            if is_small:
+                clearing = command(["clear", "--yes"], server, address)
+                yield (
+                    "`clear`",
+                    duration(clearing.seconds),
+                    "",
+                    f"{clearing.seconds / loading.seconds:.2f} of that load",
+                )
+                check_count(address, 0)
     with temporary(ManagedServer(file.parent / "managed")) as server:
         options = ["--no-rank"] if peer else []  # with no peer, what matters is the peak memory of both steps
         step = f"`{' '.join(['load', *options])}`, managed, with its start"
-        yield command(step, ["load", file, *options], server, None, peer)
+        yield command(["load", file, *options], server).row(step, peer)
         check_count(server.start(), size)
         stored = sum(path.stat().st_size for path in (server.folder / "data" / "databases").rglob("*"))
         yield "the store, with its indexes", "", "", f"{stored / size:.0f} bytes for each assignment"
-        if peer is not None:
-            yield command("the same again, adding nothing", ["load", file, "--no-rank"], server)
-        yield command("`rank`, the first time", ["rank"], server)
-        yield command("`status`, after a write", ["status"], server)
-        yield command("`status`, unchanged", ["status"], server)
+        if is_small:
+            yield command(["load", file, "--no-rank"], server).row("the same again, adding nothing")
+        yield command(["rank"], server).row("`rank`, the first time" if peer else "`rank` again")
+        yield command(["status"], server).row("`status`")
         server.stop()
         if peer is not None:
-            yield from rank_against_gds(opengds.ServerWithGds(server.folder.parent).start(size))
+            address = opengds.ServerWithGds(server.folder.parent).start(size)
+            with open_driver(address) as driver, folkgraph.connect(driver=driver) as graph:
+                yield from against_gds(driver, graph)
+                if is_small:
+                    yield from precompute_against_writing(graph)
 
 
 @contextmanager
@@ -97,14 +105,20 @@ def temporary(server: ManagedServer) -> Iterator[ManagedServer]:
         shutil.rmtree(server.folder.parent, ignore_errors=True)
 
 
-def command(
-    step: str, arguments: list, server: ManagedServer, address: Address | None = None, peer: float | None = None
-) -> Row:
+class Run(NamedTuple):
+    seconds: float
+    peak_bytes: int
+
+    def row(self, step: str, peer: float | None = None) -> Row:
+        ratio = f"{peer / self.seconds:.1f}x" if peer else ""
+        return step, duration(self.seconds), ratio, f"{self.peak_bytes / 1e9:.2f} GB in Python"
+
+
+def command(arguments: list, server: ManagedServer, address: Address | None = None) -> Run:
     """One whole process of ours, with the peak memory of Python alone."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("NEO4J_")}
     environment |= {"FOLKGRAPH_HOME": str(server.folder.parent), **(address.environment() if address else {})}
-    taken, peak = run_measured([sys.executable, "-m", "folkgraph", *arguments], environment)
-    return step, duration(taken), f"{peer / taken:.1f}x" if peer else "", f"{peak / 1e9:.2f} GB in Python"
+    return Run(*run_measured([sys.executable, "-m", "folkgraph", *arguments], environment))
 
 
 def open_driver(address: Address) -> neo4j.Driver:
@@ -127,50 +141,7 @@ def check_count(address: Address, size: int) -> None:
     with open_driver(address) as driver:
         stored = driver.execute_query("MATCH ()-[a:TAGGED]->() RETURN count(a)").records[0][0]
     if stored != size:
-        sys.exit(f"The load stored {stored:,} assignments, not {size:,}.")
-
-
-def rank_against_gds(address: Address) -> Iterator[Row]:
-    """Both warm, on one server and one indexed property. They take turns, so each overwrites the other's values."""
-    with open_driver(address) as driver, folkgraph.connect(driver=driver) as graph:
-
-        def stored() -> dict[int, float]:
-            return dict(zip(*driver.execute_query(READ_RANKS).records[0], strict=True))
-
-        def error() -> float:
-            found = sum(abs(rank - exact[node]) for node, rank in stored().items())
-            return found if found <= TOLERANCE else sys.exit(f"The stored ranks are off by {found:.1e}.")
-
-        graph.rank(tolerance=1e-10)
-        exact = stored()
-        iterations = opengds.fewest_iterations(driver, exact)
-        theirs, ours = [], []
-        for _ in range(1 + RANK_RUNS):
-            theirs.append(seconds(lambda: opengds.rank(driver, iterations)))
-            their_error = error()
-            delete_snapshots(graph.connection.database)  # so that it exports, as the peer projects
-            ours.append(graph.rank())
-            our_error = error()
-        recommending = list(recommend_against_gds(driver, graph.ranker(times=False), iterations))
-    peer = statistics.median(theirs[1:])
-    report = sorted(ours[1:], key=lambda report: report.seconds)[RANK_RUNS // 2]
-    yield "OpenGDS project, PageRank, write", duration(peer), "", f"{iterations} iterations, L1 error {their_error:.0e}"
-    parts = ", ".join(f"{part} {duration(getattr(report, f'{part}_seconds'))}" for part in ("export", "solve", "write"))
-    yield (
-        "`graph.rank()`",
-        duration(report.seconds),
-        f"{peer / report.seconds:.1f}x",
-        f"{parts}, L1 error {our_error:.0e}",
-    )
-    yield from recommending
-
-
-def recommend_against_gds(driver: neo4j.Driver, ranker: folkgraph.FolkRank, iterations: int) -> Iterator[Row]:
-    pairs = draw_pairs(ranker.data, 7, real=True)
-    ours = statistics.median(seconds(partial(ranker.recommend, *pair)) for pair in pairs)
-    peer = opengds.seconds_for_a_post(driver, pairs, iterations)
-    yield "OpenGDS, one personalised run", duration(peer), "", f"up to {iterations} iterations"
-    yield "`ranker.recommend()`", duration(ours), f"{peer / ours:.0f}x", ""
+        sys.exit(f"The database holds {stored:,} assignments, not {size:,}.")
 
 
 if __name__ == "__main__":

@@ -6,9 +6,11 @@ import shutil
 import statistics
 import subprocess
 import tempfile
-from collections.abc import Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import neo4j
@@ -63,34 +65,33 @@ class ServerWithGds(ManagedServer):
         return replace(plain, class_path=class_path, archives=str(self.folder / "classes"))
 
 
-def rank(driver: neo4j.Driver, iterations: int) -> None:
+@contextmanager
+def projection(driver: neo4j.Driver) -> Iterator[None]:
     driver.execute_query(PROJECT, threads=THREADS)
-    driver.execute_query(WRITE, config={**_config(iterations), "writeProperty": "rank"})
+    yield
     driver.execute_query(DROP)
+
+
+def rank(driver: neo4j.Driver, iterations: int) -> None:
+    with projection(driver):
+        driver.execute_query(WRITE, config={**_config(iterations), "writeProperty": "rank"})
 
 
 def seconds_for_a_post(driver: neo4j.Driver, pairs: Sequence[tuple[str, str]], iterations: int) -> float:
-    """The median of personalised runs on a projection made before. It is spared the baseline and the choice of tags."""
-    driver.execute_query(PROJECT, threads=THREADS)
+    """The median of personalised runs on a ready projection. It is spared the baseline and the choice of tags."""
     run = partial(driver.execute_query, TOP_FIVE, config=_config(iterations))
-    times = [seconds(partial(run, user=user, resource=resource)) for user, resource in pairs]
-    driver.execute_query(DROP)
-    return statistics.median(times)
+    return statistics.median(seconds(partial(run, user=user, resource=resource)) for user, resource in pairs)
 
 
-def fewest_iterations(driver: neo4j.Driver, exact: Mapping[int, float]) -> int:
-    """How many it needs to come within our tolerance of the exact ranks, which are given by node id."""
-    driver.execute_query(PROJECT, threads=THREADS)
-    too_few, enough = 1, 64
-    while enough - too_few > 1:
-        middle = (too_few + enough) // 2
-        ids, scores = driver.execute_query(STREAM, config=_config(middle)).records[0]
-        if sum(abs(score - exact[node]) for node, score in zip(ids, scores, strict=True)) <= TOLERANCE:
-            enough = middle
-        else:
-            too_few = middle
-    driver.execute_query(DROP)
-    return enough
+def fewest_iterations(driver: neo4j.Driver, error_of: Callable[[list[int], list[float]], float]) -> int:
+    """How many it needs on a ready projection to come within our tolerance. `error_of` takes node ids and ranks."""
+
+    def is_enough(iterations: int) -> bool:
+        return error_of(*driver.execute_query(STREAM, config=_config(iterations)).records[0]) <= TOLERANCE
+
+    # The usual range first, since long runs are dear.
+    fewest = bisect_left(range(64), True, 1, 32, key=is_enough)
+    return fewest if fewest < 32 else bisect_left(range(64), True, 32, key=is_enough)
 
 
 def _config(iterations: int) -> dict[str, object]:
@@ -98,6 +99,7 @@ def _config(iterations: int) -> dict[str, object]:
     return {"dampingFactor": DAMPING, "maxIterations": iterations, "scaler": "L1Norm", "concurrency": THREADS}
 
 
+@cache
 def _resolve() -> str:
     """Maven's listing of the plugin's jars."""
     dependencies = "".join(

@@ -248,6 +248,7 @@ def test_clear_leaves_the_database_as_it_was_found(graph, cypher, isolated_setti
     graph.load(folksonomy(lopsided(rows=60)))
     graph.rank()
     graph.save_topic("one", tags=["t1"])
+    graph.precompute(k=2)
     graph.merge_tags("t2", "t3")
     cypher("CREATE (:Tag {name: 'orphan'})")
     stored = graph.status().assignments

@@ -1,8 +1,11 @@
 """A node with a property of the application's outlives its last assignment."""
 
+from dataclasses import replace
+
 import pytest
 
-from tests.folksonomies import folksonomy
+from folkgraph.store.native import removal
+from tests.folksonomies import folksonomy, lopsided
 from tests.store.stores import add_post, stored_triples
 
 OTHERS = [("bob", "rock", "tune"), ("bob", "pop", "tune"), ("ann", "rock", "tune")]
@@ -47,6 +50,28 @@ def test_it_stays_without_anything_that_was_derived(annotated, cypher, edit):
         ([], {"email": "d"}),
     ]
     assert stored_triples(cypher) == ([] if edit == "clear" else sorted(OTHERS))
+
+
+def test_a_large_clear_does_what_a_small_one_does(graph, cypher, monkeypatch):
+    def cleared():
+        cypher("MATCH (n:!FolkGraph) DETACH DELETE n")
+        graph.load(folksonomy(lopsided(rows=80) + ROWS))
+        graph.rank()
+        cypher(
+            "MATCH (u:User {name: 'zoe'})-->(p), (t:Tag {name: 'pop'}), (r:Resource {name: 'tune'}), "
+            "(:User {name: 'ann'})-->(q), (v:User {name: 'u1'}) "
+            "SET u.email = 'a', p.email = 'b', t:Genre CREATE (:Comment)-[:ON]->(r), (q)-[:IN]->(:Feed), "
+            "(v)-[:KNOWS]->(:User {name: 'never posted', email: 'c', rank: 'captain'})"
+        )
+        report = graph.clear()
+        nodes = cypher("MATCH (n:!FolkGraph) RETURN labels(n), properties(n), COUNT { (n)--() }")
+        return report.atomic, replace(report, atomic=True), sorted(nodes, key=str)
+
+    atomic, *small = cleared()
+    monkeypatch.setattr(removal, "BATCH_SIZE", 10)
+    monkeypatch.setattr(removal, "atomic_limit", lambda database: 10)
+    assert atomic and small[0].kept == 6
+    assert cleared() == (False, *small)
 
 
 def test_it_stays_through_a_sync_a_replaced_post_and_a_merge(annotated, cypher):

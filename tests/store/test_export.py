@@ -123,8 +123,8 @@ def test_statements_for_a_slice_scan_nothing(store, driver, triples):
     load(store, folksonomy(triples))
     driver.execute_query("CALL db.prepareForReplanning()")
     by_id = ["read_assignments", "read_timed_assignments", "read_names", "read_descriptions", "write_ranks"]
-    by_id += ["read_ranks", "strip_suggestions"]
-    for name in [*by_id, "create_posts", "merge_posts", "merge_names", "write_descriptions", "read_top"]:
+    by_id += ["read_ranks", "strip_suggestions", "create_posts", "delete_posts", "delete_names", "read_sizes"]
+    for name in [*by_id, "merge_posts", "merge_names", "write_descriptions", "read_top"]:
         used = operators(driver.execute_query("EXPLAIN " + statement(path_of(name), "tag", key="rank")).summary.plan)
         assert {operator for operator in used if "Scan" in operator} <= ({"NodeIndexScan"} if "top" in name else set())
         assert name not in by_id or "NodeByIdSeek" in used

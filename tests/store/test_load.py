@@ -25,6 +25,7 @@ def exported(store):
 @pytest.mark.parametrize("statement", ["create", "merge"])
 def test_export_after_load_equals_the_input(store, cypher, monkeypatch, statement):
     data = awkward_data()
+    monkeypatch.setattr(loading, "BATCH_SIZE", 5)
     if statement == "merge":
         monkeypatch.setattr(loading, "_COMPARE_UP_TO", 0)
         load(store, data.select(np.arange(len(data)) == 0))

@@ -4,7 +4,7 @@ The same transaction notes the names that it deletes, so that after a kill the n
 """
 
 import secrets
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass
 from itertools import chain
 
@@ -83,9 +83,13 @@ def delete_orphans(transaction: Transaction, ids: Iterable[str]) -> Removed:
     if not groups:
         return Removed()
     names = {kind: [name for group in groups if group["kind"] == kind for name in group["names"]] for kind in KINDS}
-    transaction.run(statement("native/deletion/create_note"), names={"id": secrets.token_hex(16), **names}).consume()
-    kept = sum(len(group["names"]) for group in groups if group["kept"])
-    return Removed(users=len(names["user"]), tags=len(names["tag"]), resources=len(names["resource"]), kept=kept)
+    return note_deleted(transaction, names) + Removed(kept=sum(len(group["ids"]) for group in groups if group["kept"]))
+
+
+def note_deleted(transaction: Transaction, names: Mapping[Kind, list[str]]) -> Removed:
+    note = unlogged({"id": secrets.token_hex(16), **{str(kind): some for kind, some in names.items()}})
+    transaction.run(statement("native/deletion/create_note"), names=note).consume()
+    return Removed(users=len(names["user"]), tags=len(names["tag"]), resources=len(names["resource"]))
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Adding assignments over Bolt. Each transaction holds whole posts, and running it again adds only what is missing."""
 
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -8,7 +9,7 @@ from folkgraph.data import Folksonomy
 from folkgraph.progress import Progress, silent
 from folkgraph.settings import KINDS, Kind
 from folkgraph.store.database import Database, each_in_parallel
-from folkgraph.store.exports import Details
+from folkgraph.store.exports import Details, NodeIds
 from folkgraph.store.failures import AlreadyExistsError
 from folkgraph.store.native.difference import Difference, compare, described
 from folkgraph.store.native.export import export
@@ -46,15 +47,17 @@ def write_difference(
     new, changed = np.flatnonzero(difference.new), np.flatnonzero(difference.changed)
     if len(new) + len(changed) > BATCH_SIZE:
         # Up front, or the threads would wait for each other to commit the names that their batches share.
-        for kind in KINDS:
-            _merge_names(database, data, kind, difference, progress)
+        nodes = {kind: _merge_names(database, data, kind, difference, progress) for kind in KINDS}
+    else:
+        nodes = {}
 
     def create(rows: Rows) -> int:
-        try:
-            database.transact(partial(create_posts, parameters=batch_parameters(data, rows)), write=True)
-        except AlreadyExistsError:  # another writer made one of these posts first
-            return merge(rows)
-        return len(rows)
+        with suppress(AlreadyExistsError):  # another writer made one of these posts first
+            if nodes and database.transact(
+                partial(create_posts, parameters=batch_parameters(data, rows, nodes)), write=True
+            ):
+                return len(rows)
+        return merge(rows)
 
     def merge(rows: Rows) -> int:
         work = partial(merge_posts, parameters=batch_parameters(data, rows), retime=retime)
@@ -73,12 +76,18 @@ def _difference(database: Database, data: Folksonomy, progress: Progress) -> Dif
     return Difference(np.full(len(data), stored == 0), np.full(len(data), stored > 0), described(data))
 
 
-def _merge_names(database: Database, data: Folksonomy, kind: Kind, difference: Difference, progress: Progress) -> None:
+def _merge_names(
+    database: Database, data: Folksonomy, kind: Kind, difference: Difference, progress: Progress
+) -> NodeIds:
+    """Returns the node id of each name that is to be written."""
+    nodes = np.full(len(data.names(kind)), -1, np.int64)
+
     def merge(ids: Rows) -> None:
-        database.write(statement("native/load/merge_names", kind), names=data.names(kind).take(ids))
+        nodes[ids] = database.write(statement("native/load/merge_names", kind), names=data.names(kind).take(ids))[0][0]
 
     used = np.flatnonzero(np.bincount(data.ids(kind)[difference.new | difference.changed]))
     each_in_parallel(merge, _chunks(used, BATCH_SIZE), f"Writing {kind}s", progress)
+    return nodes
 
 
 def _write_descriptions(database: Database, data: Folksonomy, resources: Rows, progress: Progress) -> None:

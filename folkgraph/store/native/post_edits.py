@@ -114,6 +114,7 @@ def _merge(transaction: Transaction, edits: list[PostEdit], tags: list[list[str]
         "postResources": each,
         "starts": starts,
         "assignedTags": list(range(starts[-1])),
+        "assignedTimes": list(range(starts[-1])),
         "seconds": [seconds for seconds, _ in times],
         "nanoseconds": [microseconds * 1000 for _, microseconds in times],
     }

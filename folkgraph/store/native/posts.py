@@ -1,6 +1,6 @@
 """Posts on their way into Neo4j: their keys, batches that never split one, and the statements that write them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import repeat
 from typing import Any
 
@@ -11,8 +11,10 @@ from numpy.typing import NDArray
 
 from folkgraph.data import NO_TIME, Folksonomy
 from folkgraph.data.names import Ids
+from folkgraph.settings import Kind
 from folkgraph.store import journal
 from folkgraph.store.database import Transaction, unlogged
+from folkgraph.store.exports import NodeIds
 from folkgraph.store.statements import statement
 
 Rows = NDArray[np.int64]  # positions of assignments in a Folksonomy, ascending
@@ -37,16 +39,19 @@ def batches(data: Folksonomy, rows: Rows, size: int) -> Iterator[Rows]:
         start = end
 
 
-def batch_parameters(data: Folksonomy, rows: Rows) -> dict[str, Any]:
-    """What `create_posts.cypher` and `merge_posts.cypher` take."""
+def batch_parameters(data: Folksonomy, rows: Rows, nodes: Mapping[Kind, NodeIds] | None = None) -> dict[str, Any]:
+    """What `merge_posts.cypher` takes, and with the node id of each name, what `create_posts.cypher` does."""
     _, starts = np.unique(data.posts_of(rows), return_index=True)
     user_ids, resource_ids = data.user_ids[rows[starts]], data.resource_ids[rows[starts]]
     users, post_users = np.unique(user_ids, return_inverse=True)
     resources, post_resources = np.unique(resource_ids, return_inverse=True)
     tags, assigned_tags = np.unique(data.tag_ids[rows], return_inverse=True)
     times = np.empty(0, np.int64) if data.times is None else data.times[rows]  # past a list's end, Cypher reads null
-    seconds, microseconds = np.divmod(times, 1_000_000)
+    distinct = np.unique(times[times != NO_TIME])
+    seconds, microseconds = np.divmod(distinct, 1_000_000)
+    ids = [nodes["user"][users], nodes["tag"][tags], nodes["resource"][resources]] if nodes else []
     return {
+        "ids": [id_ for some in ids for id_ in some.tolist()],
         "users": data.users.take(users),
         "tags": data.tags.take(tags),
         "resources": data.resources.take(resources),
@@ -55,16 +60,21 @@ def batch_parameters(data: Folksonomy, rows: Rows) -> dict[str, Any]:
         "postResources": post_resources.tolist(),
         "starts": [*starts.tolist(), len(rows)],
         "assignedTags": assigned_tags.tolist(),
-        "seconds": np.ma.array(seconds, mask=times == NO_TIME).tolist(),
+        "assignedTimes": np.ma.array(distinct.searchsorted(times), mask=times == NO_TIME).tolist(),
+        "seconds": seconds.tolist(),
         "nanoseconds": (microseconds * 1000).tolist(),
     }
 
 
-def create_posts(transaction: Transaction, parameters: dict[str, Any]) -> None:
-    ((users, resources),) = transaction.run(statement("native/load/create_posts"), unlogged(parameters))
+def create_posts(transaction: Transaction, parameters: dict[str, Any]) -> bool:
+    """False, with nothing written, if one of the names has lost its node."""
+    if not transaction.run(statement("native/load/create_posts"), unlogged(parameters)).value():
+        return False
+    users, resources = parameters["ids"], parameters["ids"][-len(parameters["resources"]) :]
     journal.note(
         map(users.__getitem__, parameters["postUsers"]), map(resources.__getitem__, parameters["postResources"])
     )
+    return True
 
 
 def merge_posts(transaction: Transaction, parameters: dict[str, Any], *, retime: bool = False) -> list[int]:

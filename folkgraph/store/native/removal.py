@@ -15,9 +15,10 @@ from folkgraph.progress import Progress
 from folkgraph.settings import KINDS, Kind
 from folkgraph.store.database import Database, Transaction
 from folkgraph.store.failures import TooLargeError
+from folkgraph.store.native.clearing import clear_unshared
 from folkgraph.store.native.deletion import LIST_INDEX, OUR_KEYS, Removed, delete_orphans, trim_posts
 from folkgraph.store.native.titles import drop_title_indexes
-from folkgraph.store.state import SavedTopic, first_state, stored_state
+from folkgraph.store.state import SavedTopic, count, first_state, stored_state
 from folkgraph.store.statements import label, quoted, statement
 
 Value = TypeVar("Value")
@@ -168,6 +169,8 @@ def clear_store(database: Database, progress: Progress) -> tuple[Removed, bool]:
         with database.lock(EDIT_LOCK), database.lock("rank"), database.lock("precompute"):
             drop_title_indexes(database)
             database.alter(statement("indexes/drop_index", name=LIST_INDEX))
+            if (size := count(database).assignments) > BATCH_SIZE and size > atomic_limit(database):
+                batches.append(clear_unshared(database, BATCH_SIZE, progress))
             everything = Selection(statement("native/removal/select_all"), {})
             batches += edit_posts(
                 database, everything, lambda transaction, posts, _: trim_posts(transaction, posts), "Clearing", progress

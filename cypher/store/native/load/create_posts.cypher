@@ -1,19 +1,26 @@
-// Creates whole posts, looking each name up once. Fails on Post.key if one of them exists; merge_posts does not.
-// $users, $tags, $resources: distinct names.
+// Creates whole posts. Fails on Post.key if one of them exists; merge_posts does not.
+// $users, $tags, $resources: distinct names. $ids: their node ids, in that order. If one is no longer right, it writes
+// and returns nothing.
 // For each post: $keys; $postUsers and $postResources, positions among the names; $starts, its first assignment.
-// For each assignment: $assignedTags, a position among the names; $seconds and $nanoseconds since 1970, or null.
-// Returns the node ids of $users and of $resources.
+// For each assignment: $assignedTags, a position among the names; $assignedTimes, one among the distinct times, or null.
+// For each time: $seconds and $nanoseconds since 1970.
 // FOREACH keeps the lists in one row. After an UNWIND, Neo4j would count their memory once for every row.
-CALL () { UNWIND $users AS name MERGE (user:User {name: name}) RETURN collect(user) AS users }
-CALL () { UNWIND $tags AS name MERGE (tag:Tag {name: name}) RETURN collect(tag) AS tags }
-CALL () { UNWIND $resources AS name MERGE (resource:Resource {name: name}) RETURN collect(resource) AS resources }
+UNWIND range(0, size($ids) - 1) AS i
+MATCH (node)
+WHERE id(node) = $ids[i] AND CASE
+  WHEN i < size($users) THEN node:User AND node.name = $users[i]
+  WHEN i < size($users) + size($tags) THEN node:Tag AND node.name = $tags[i - size($users)]
+  ELSE node:Resource AND node.name = $resources[i - size($users) - size($tags)]
+END
+WITH collect(node) AS nodes
+WHERE size(nodes) = size($ids)
+WITH nodes, size($users) AS firstTag, size($users) + size($tags) AS firstResource,
+  [i IN range(0, size($seconds) - 1) | datetime.fromepoch($seconds[i], $nanoseconds[i])] AS times
 FOREACH (i IN range(0, size($keys) - 1) |
-  FOREACH (user IN [users[$postUsers[i]]] |
-    FOREACH (resource IN [resources[$postResources[i]]] |
+  FOREACH (user IN [nodes[$postUsers[i]]] |
+    FOREACH (resource IN [nodes[firstResource + $postResources[i]]] |
       CREATE (user)-[:POSTED]->(post:Post {key: $keys[i]})-[:ON]->(resource)
       FOREACH (j IN range($starts[i], $starts[i + 1] - 1) |
-        FOREACH (tag IN [tags[$assignedTags[j]]] |
-          CREATE (post)-[:TAGGED {
-            at: CASE WHEN $seconds[j] IS NOT NULL THEN datetime.fromepoch($seconds[j], $nanoseconds[j]) END
-          }]->(tag))))))
-RETURN [user IN users | id(user)] AS users, [resource IN resources | id(resource)] AS resources
+        FOREACH (tag IN [nodes[firstTag + $assignedTags[j]]] |
+          CREATE (post)-[:TAGGED {at: times[$assignedTimes[j]]}]->(tag))))))
+RETURN true AS created

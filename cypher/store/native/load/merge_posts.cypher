@@ -1,4 +1,4 @@
-// Adds to posts that may exist, and keeps each assignment's earliest time. Takes what create_posts does, and
+// Adds to posts that may exist, and keeps each assignment's earliest time. Takes what create_posts does but $ids, and
 // $retime: whether a given time replaces an earlier one too. Safe to repeat.
 // Returns, for each post, the number of its new assignments and the ids of its user and its resource.
 UNWIND range(0, size($keys) - 1) AS i
@@ -13,9 +13,9 @@ CALL (post, i) {
   UNWIND range($starts[i], $starts[i + 1] - 1) AS j
   MERGE (tag:Tag {name: $tags[$assignedTags[j]]})
   MERGE (post)-[assignment:TAGGED]->(tag)
-  WITH assignment, j
-  WHERE $seconds[j] IS NOT NULL
-  WITH assignment, datetime.fromepoch($seconds[j], $nanoseconds[j]) AS at
+  WITH assignment, $assignedTimes[j] AS time
+  WHERE time IS NOT NULL
+  WITH assignment, datetime.fromepoch($seconds[time], $nanoseconds[time]) AS at
   SET assignment.at = CASE WHEN assignment.at <= at AND NOT $retime THEN assignment.at ELSE at END
 }
 RETURN collect(COUNT { (post)-[:TAGGED]->() } - before) AS added, collect(id(user)) AS users,
