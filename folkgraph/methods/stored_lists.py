@@ -18,7 +18,7 @@ from folkgraph.ranking.solver.layout import Layout
 from folkgraph.ranking.solver.solver import Solver
 from folkgraph.ranking.solver.system import Preference
 from folkgraph.ranking.solver.threads import blocks, in_order
-from folkgraph.settings import Kind
+from folkgraph.settings import KINDS, Kind
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -90,9 +90,11 @@ def _by_tag(solver: Solver, nodes: Iterator[Node], k: int, client: "Client | Non
     layout = solver.layout
     overall = solve(solver.serial_system, Preference(evenly=1), tolerance=solver.tolerance / 4).weights
     baseline = layout.by_id("tag", overall)
+    firsts = {kind: layout.span(kind).start for kind in KINDS}
+    share_of = {kind: _share(layout, kind) for kind in KINDS}
     while some := list(islice(nodes, _nodes_in_a_pass(layout, k))):
-        rows = np.array([layout.node(kind, id_) for kind, id_ in some])
-        shares = np.array([_share(layout, kind) for kind, _ in some])
+        rows = layout.node_of[[firsts[kind] + id_ for kind, id_ in some]]
+        shares = np.array([share_of[kind] for kind, _ in some])
         columns = (column[rows] for column in _each(_weights_of_tag, solver, range(layout.tags), client))
         ids, scores = np.empty((len(rows), 0), np.int32), np.empty((len(rows), 0))
         for first in range(0, layout.tags, _TAGS_AT_ONCE):
