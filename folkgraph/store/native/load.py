@@ -52,11 +52,11 @@ def write_difference(
         nodes = {}
 
     def create(rows: Rows) -> int:
-        with suppress(AlreadyExistsError):  # another writer made one of these posts first
-            if nodes and database.transact(
-                partial(create_posts, parameters=batch_parameters(data, rows, nodes)), write=True
-            ):
-                return len(rows)
+        if nodes:
+            work = partial(create_posts, parameters=batch_parameters(data, rows, nodes))
+            with suppress(AlreadyExistsError):  # another writer made one of these posts first
+                if database.transact(work, write=True):
+                    return len(rows)
         return merge(rows)
 
     def merge(rows: Rows) -> int:
