@@ -48,16 +48,19 @@ FOREACH (name IN tagNames |
   MERGE (post)-[assignment:TAGGED]->(tag)
   SET assignment.at = CASE WHEN assignment.at <= datetime() THEN assignment.at ELSE datetime() END)
 WITH userName, resourceName, tagNames, [[elementId(user), elementId(resource)]] AS ends
-// The journal: one entry for each transaction, which is known again by a key of its metadata.
+// The journal. A transaction must never have two entries, so one that may be of an earlier statement of ours is added to.
 CALL (ends) {
   UNWIND ends AS pair
-  CALL tx.getMetaData() YIELD metadata
-  WITH metadata, [id IN pair | toInteger(last(split(id, ':')))] AS ids, datetime.realtime() AS now
-  WITH metadata, ids, coalesce(metadata.folkgraphEntry, now.epochSeconds * 1000000000 + now.nanosecond) AS date
-  CALL tx.setMetaData(metadata {.*, folkgraphEntry: date})
-  MERGE (entry:FolkGraphChange {at: date})
+  WITH [id IN pair | toInteger(last(split(id, ':')))] AS ids, datetime.transaction().epochMillis AS began,
+    datetime.statement().epochMillis AS asked, datetime.realtime() AS now
+  WITH ids, began, now, COLLECT {
+    MATCH (ours:FolkGraphChange)
+    WHERE began * 1000000 <= ours.at < (asked + 1) * 1000000 AND ours.began = began
+    RETURN ours.at LIMIT 1
+  }[0] AS date
+  MERGE (entry:FolkGraphChange {at: coalesce(date, now.epochSeconds * 1000000000 + now.nanosecond)})
   SET entry += CASE WHEN size(entry.users) >= 1000 THEN {unlisted: true} ELSE
-    {users: coalesce(entry.users, []) + ids[0], resources: coalesce(entry.resources, []) + ids[1]} END
+    {began: began, users: coalesce(entry.users, []) + ids[0], resources: coalesce(entry.resources, []) + ids[1]} END
   WITH entry
   WHERE rand() < 0.02
   CALL () { MATCH (any:FolkGraphChange) RETURN count(any) AS entries }

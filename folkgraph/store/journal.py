@@ -17,7 +17,7 @@ from folkgraph.store.statements import statement
 KEPT = 10_000  # entries. The statements of cypher/applications hold this number too
 LISTED = 50_000  # posts that one job lists. For more, an export is quicker
 NO_USER = -1  # in a pair that stands for a resource's title and text
-KEYS = ("at", "users", "resources", "unlisted", "more", "commits")
+KEYS = ("at", "began", "users", "resources", "unlisted", "more", "commits")
 
 # An entry is dated a little before it commits, so a reader looks back this far, in nanoseconds. The far look is made
 # only if the near one leaves a commit unexplained. An entry that is later still is missed, which costs an export.
@@ -108,7 +108,6 @@ class Reading:
     cursor: Cursor
     totals: Totals  # from just before the entries were read
     pairs: frozenset[Pair] = frozenset()
-    entries: int = 0  # new ones
     more: bool = False
     complete: bool = True  # the entries list all posts that they changed
     proven: bool = False  # all that committed before the reading began has an entry that was seen
@@ -127,7 +126,7 @@ def start(database: Database) -> Reading:
 
 
 def read(database: Database, cursor: Cursor, expected: Totals, *, thorough: bool = True) -> Reading:
-    """The entries that the cursor has not seen. With none, totals other than `expected` are no passing state."""
+    """The entries that the cursor has not seen. If they name no post, totals other than `expected` will last."""
     near, far = (max(cursor.read_at - margin, cursor.floor) for margin in (_NEAR, _FAR))
     position, page = database.check_in(partial(_look, near))
     commits = position.commits_since(cursor.position)
@@ -138,7 +137,7 @@ def read(database: Database, cursor: Cursor, expected: Totals, *, thorough: bool
         commits = 0
     if commits == reading.cursor.explained:
         reading = replace(reading, cursor=replace(reading.cursor, position=position, explained=0), proven=True)
-        if reading.entries or reading.totals == expected:
+        if reading.pairs or reading.totals == expected:
             return reading
         commits = 0
     # A commit is numbered before it can be seen. These reads wait for all up to `position`.
@@ -183,7 +182,6 @@ def _with(page: _Page, reading: Reading) -> Reading:
         cursor=cursor,
         totals=page.totals,
         pairs=reading.pairs.union(*(zip(entry.users, entry.resources, strict=True) for entry in new)),
-        entries=reading.entries + len(new),
         more=reading.more or any(entry.more for entry in new),
         complete=reading.complete and not any(entry.unlisted for entry in new),
     )

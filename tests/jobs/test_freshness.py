@@ -64,8 +64,11 @@ class Walk:
     def cypher(self, query, **parameters):
         address = self.managed.server.address()
         auth = address.username, address.password
-        with neo4j.GraphDatabase.driver(address.uri, auth=auth, notifications_min_severity="OFF") as driver:
-            return [tuple(row) for row in driver.execute_query(query, parameters).records]
+        with (
+            neo4j.GraphDatabase.driver(address.uri, auth=auth, notifications_min_severity="OFF") as driver,
+            driver.session() as session,
+        ):
+            return [tuple(row) for row in session.run(query, parameters)]
 
     def name(self, letter):
         """Often one in use, and else one of a few that come and go."""
@@ -134,9 +137,9 @@ class Walk:
     def stay_away(self):
         """For so many writes that the first one's entry is pruned."""
         self.graph.add("u1", "while away", "t1")
-        self.cypher("UNWIND range(1, 2000) AS n CALL (n) { " + journal.statement("journal/write_entry")
-                    + " RETURN 1 AS done } RETURN count(*)", entry={}, kept=1)  # fmt: skip
-        assert not self.cypher("MATCH (entry:FolkGraphChange) WHERE entry.users IS NOT NULL RETURN entry")
+        prune = f"CALL (n) {{ {journal.statement('journal/write_entry')} }} IN TRANSACTIONS OF 1 ROW"
+        while self.cypher("MATCH (entry:FolkGraphChange) WHERE entry.users IS NOT NULL RETURN entry"):
+            self.cypher(f"UNWIND range(1, 50) AS n {prune}", entry={}, kept=1)
 
     def kill_the_server(self):
         self.add()

@@ -79,11 +79,15 @@ def test_a_write_that_the_journal_lacks_is_never_missed(exports_for, graph, cyph
     assert exports_for(lambda: (graph.add("e", "r", "x"), cypher("MATCH (entry:FolkGraphChange) DELETE entry")))
 
 
-def test_the_statements_leave_an_applications_metadata(graph, driver):
-    graph.load(folksonomy(ROWS))
-    with driver.session() as session, session.begin_transaction(metadata={"app": "shop"}) as transaction:
-        transaction.run(ADD_POST, user="a", resource="r", tags=["x"]).consume()
-        assert transaction.run("CALL tx.getMetaData()").single()[0]["app"] == "shop"
+def test_a_transaction_of_many_posts_costs_no_export(exports_for, driver):
+    def write():
+        with driver.session() as session, session.begin_transaction() as transaction:
+            transaction.run("CREATE ()").consume()
+            for number in range(20):
+                transaction.run(ADD_POST, user="a", resource=f"r{number}", tags=["x"]).consume()
+            transaction.run(REMOVE_POST, user="a", resource="r0", tags=None).consume()
+
+    assert not exports_for(write)
 
 
 def test_writers_do_not_wait_for_each_other(graph, driver, cypher):
@@ -94,16 +98,14 @@ def test_writers_do_not_wait_for_each_other(graph, driver, cypher):
         pool.submit(graph.add, "c", "c", "c").result(60)
 
 
-def test_the_journal_is_pruned_by_whoever_writes(graph, cypher, monkeypatch):
-    graph.load(folksonomy(ROWS))
-    cypher("UNWIND range(1, $kept + 500) AS at CREATE (:FolkGraphChange {at: at})", kept=journal.KEPT)
-    many = "UNWIND range(1, 900) AS n CALL (n) {{ {} }} RETURN count(*)"
-    cypher(many.format(ADD_POST), user="a", resource="r", tags=["x"])
-    ((entries, oldest),) = cypher("MATCH (entry:FolkGraphChange) RETURN count(entry), min(entry.at)")
-    assert entries < journal.KEPT + 500 and oldest > 200
-    entry = journal.statement("journal/write_entry")
-    cypher(many.format(f"{entry} RETURN 1 AS done"), entry={}, kept=10)
-    assert cypher("MATCH (entry:FolkGraphChange) RETURN min(entry.at)")[0][0] > oldest
+@pytest.mark.parametrize("name", ["add", "remove", "ours"])
+def test_the_journal_is_pruned_by_whoever_writes(graph, cypher, name):
+    graph.add("ann", "song", "jazz")
+    cypher("UNWIND range(1, $kept + 1) AS at CREATE (:FolkGraphChange {at: at})", kept=journal.KEPT)
+    statement = {"add": ADD_POST, "remove": REMOVE_POST, "ours": journal.statement("journal/write_entry")}[name]
+    surely = statement.replace("rand() < 0.02", "true")
+    cypher(surely, user="ann", resource="song", tags=["jazz"], entry={}, kept=journal.KEPT)
+    assert cypher("MATCH (entry:FolkGraphChange) RETURN count(entry), min(entry.at)") == [(journal.KEPT - 197, 201)]
 
 
 def test_the_statement_that_removes_does_what_remove_does(graph, cypher):

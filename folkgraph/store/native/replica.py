@@ -64,7 +64,7 @@ class Replica:
         later, pairs = replace(self, cursor=reading.cursor), list(reading.pairs)
         for first in range(0, len(pairs), _PAIRS_AT_ONCE):
             later = later.with_posts(database, (), pairs[first : first + _PAIRS_AT_ONCE])
-        behind = not reading.entries and reading.totals != self.totals
+        behind = not reading.pairs and reading.totals != self.totals
         return later, Step(reading.proven and not behind, reading.unexplained, behind, reading.more, not reading.pairs)
 
     def caught_up(self, database: Database) -> tuple["Replica", Step]:
