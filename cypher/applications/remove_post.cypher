@@ -62,12 +62,13 @@ CALL (ends) {
   UNWIND ends AS pair
   WITH [id IN pair | toInteger(last(split(id, ':')))] AS ids, datetime.transaction().epochMillis AS began,
     datetime.statement().epochMillis AS asked, datetime.realtime() AS now
-  WITH ids, began, now, COLLECT {
+  WITH ids, began, asked, now, COLLECT {
     MATCH (ours:FolkGraphChange)
     WHERE began * 1000000 <= ours.at < (asked + 1) * 1000000 AND ours.began = began
     RETURN ours.at LIMIT 1
   }[0] AS date
   MERGE (entry:FolkGraphChange {at: coalesce(date, now.epochSeconds * 1000000000 + now.nanosecond)})
+  ON CREATE SET entry.commits = CASE WHEN asked > began THEN 0 END // it cannot vouch for a statement that came before
   SET entry += CASE WHEN size(entry.users) >= 1000 THEN {unlisted: true} ELSE
     {began: began, users: coalesce(entry.users, []) + ids[0], resources: coalesce(entry.resources, []) + ids[1]} END
   WITH entry

@@ -76,6 +76,7 @@ class Api:
         assert json.loads(self.ask("/api/posts", "POST", post))["visible"]
 
     def metric(self, name: str) -> float:
+        self.close()
         return next(
             float(line.split()[1]) for line in self.ask("/metrics").decode().split("\n") if line.startswith(name)
         )
@@ -120,6 +121,7 @@ def seconds_until_shown(api: Api, write: Callable[[Post], object], posts: Posts)
 
 
 def p99(api: Api, question: Callable[[], str], length: float) -> float:
+    api.close()  # the server has dropped a connection that was idle
     times, end = [], time.monotonic() + length
     while time.monotonic() < end:
         times.append(seconds(partial(api.ask, question())))

@@ -1,6 +1,7 @@
 """What the journal spares, what it cannot vouch for, and what it keeps."""
 
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -73,6 +74,13 @@ def test_a_write_that_the_journal_lacks_is_never_missed(exports_for, graph, cyph
             transaction.run(ADD_POST, user="c", resource="r", tags=["x"]).consume()
             add_post(lambda query, **values: transaction.run(query, values).consume(), "d", "y", "s")
 
+    def before_a_post_in_its_transaction():
+        with driver.session() as session, session.begin_transaction() as transaction:
+            transaction.run("MATCH (tag:Tag {name: 't2'}) SET tag.name = 'renamed too'").consume()
+            time.sleep(0.002)
+            transaction.run(ADD_POST, user="f", resource="r", tags=["x"]).consume()
+
+    assert exports_for(before_a_post_in_its_transaction)
     assert exports_for(hidden_by_two_posts_in_one_transaction)
     assert exports_for(beside_a_post_in_its_transaction)
     assert exports_for(lambda: cypher(RELEASED_ADD_POST, user="old", resource="r", tags=["x"]))
@@ -82,7 +90,7 @@ def test_a_write_that_the_journal_lacks_is_never_missed(exports_for, graph, cyph
 def test_a_transaction_of_many_posts_costs_no_export(exports_for, driver):
     def write():
         with driver.session() as session, session.begin_transaction() as transaction:
-            transaction.run("CREATE ()").consume()
+            time.sleep(0.05)
             for number in range(20):
                 transaction.run(ADD_POST, user="a", resource=f"r{number}", tags=["x"]).consume()
             transaction.run(REMOVE_POST, user="a", resource="r0", tags=None).consume()

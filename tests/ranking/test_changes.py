@@ -27,7 +27,7 @@ def assert_like_a_fresh_one(ranker, fresh, queries):
     k = len(fresh.data.tags)
     for query, in_bulk in zip(queries, ranker.recommend_many(queries, k), strict=True):
         exact = dict(fresh.recommend(*query, k, precise=True))
-        for found in (in_bulk, ranker.recommend(*query, k), ranker.recommend(*query, k, fast=True)):
+        for found in (in_bulk, ranker.recommend(*query, k), ranker.recommend(*query, 10, fast=True)):
             assert all(abs(score - exact[tag]) <= found.error_bound + 1e-7 for tag, score in found)
         assert {tag for tag, _ in in_bulk} == exact.keys()
 

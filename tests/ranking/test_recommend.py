@@ -13,6 +13,7 @@ from folkgraph import FolkGraphError, FolkRank, Query
 from folkgraph.ranking.solver import products
 from tests.folksonomies import SHAPES, dampings, folksonomy, lopsided, triples
 from tests.oracle import Oracle
+from tests.store.stores import many_triples
 
 VARIANTS = ["paper", "per-kind", "degree", "adapted-pagerank"]
 PAIRS = [(user, resource) for user, _, resource in lopsided()[:45]]
@@ -193,3 +194,15 @@ def test_lists_that_stop_early_are_the_converged_ones_on_real_data(real_data, da
             ("tag", name): score for name, score in converging.topic(users=user, resources=resource).top("tag", 60)
         }
         assert_converged_list(recommendation, scores, 10)
+
+
+def test_a_long_fast_list_is_nearly_the_exact_one_on_a_large_graph_and_exact_on_a_small_one(monkeypatch):
+    ranker = FolkRank(folksonomy(many_triples(60_000)))
+    pairs = [(f"u{number}", f"r{number}") for number in range(1, 30)]
+    exact = ranker.recommend_many(pairs, 50)
+    assert [list(ranker.recommend(*pair, 50, fast=True)) for pair in pairs[:3]] == [
+        list(ranker.recommend(*pair, 50)) for pair in pairs[:3]
+    ]
+    monkeypatch.setattr("folkgraph.ranking.solver.solver.pays", lambda system, k: True)
+    found = ranker.recommend_many(pairs, 50, fast=True)
+    assert sum(len(dict(one).keys() & dict(other)) for one, other in zip(found, exact, strict=True)) >= 0.99 * 50 * 29

@@ -19,7 +19,18 @@ from folkgraph.ranking.solver.kernels.lanes import Floats
 from folkgraph.ranking.solver.system import Over, Preference, System
 from folkgraph.settings import KINDS
 
+_DEEPEST = 10.0
 _MOST_MOVED = 0.15  # about the bound that a push leaves anyway
+
+
+def _depth(k: int) -> float:
+    """How many times further than usual to push. Down a long list, the gaps between scores are that much smaller."""
+    return min(max(k / estimate.SETTLED, 1.0), _DEEPEST)
+
+
+def pays(system: System, k: int) -> bool:
+    """For a long list on a small graph, the push might cover all edges, and the exact solve is quicker."""
+    return k <= estimate.SETTLED or len(KINDS) * system.degree_of_a_kind > estimate.MOST_ENTRIES * _depth(k)
 
 
 class _Background(NamedTuple):
@@ -65,7 +76,7 @@ class LocalSolver:
             frontier = self._of_thread.frontier = push.Frontier.of(rows)
         background = self._background(request.preference.over)
         question = self._question(request, background, k + 1 + len(request.left_out))
-        ids, scores, pending = estimate.best_tags(self._walk, frontier, question, k)
+        ids, scores, pending = estimate.best_tags(self._walk, frontier, question, k, _depth(k))
         if self._changed:
             ids = self._changed[1].numberings["tag"].current(ids)
             ids, scores = ids[order := np.lexsort((ids, -scores))], scores[order]

@@ -10,7 +10,7 @@ from folkgraph.ranking.solver.changes import ChangedGraph
 from folkgraph.ranking.solver.edges import Cache, Edges, no_cache
 from folkgraph.ranking.solver.exact import BestTags, Request, best_tags
 from folkgraph.ranking.solver.kernels.building import Counts
-from folkgraph.ranking.solver.local import LocalSolver
+from folkgraph.ranking.solver.local import LocalSolver, pays
 from folkgraph.ranking.solver.products import ThreadedProducts
 from folkgraph.ranking.solver.shortcuts import Shortcuts
 from folkgraph.ranking.solver.system import System
@@ -69,7 +69,7 @@ class Solver:
         self, requests: Sequence[Request], k: int, *, fast: bool = False, serial: bool = False, precise: bool = False
     ) -> list[BestTags]:
         """For at most `LANES` requests."""
-        if fast:
+        if fast and pays(self.system, k):
             return [self.local.best_tags(request, k) for request in requests]
         if self._shortcuts is None and not self._changed:  # they hold for a built graph only
             self._shortcuts = Shortcuts(self.edges, self.serial_system, self.tolerance, self._cache)

@@ -43,12 +43,12 @@ class Question(NamedTuple):
 
 
 @kernel
-def best_tags(walk: Walk, frontier: Frontier, question: Question, k: int) -> tuple[Ids, Floats, float]:
+def best_tags(walk: Walk, frontier: Frontier, question: Question, k: int, depth: float) -> tuple[Ids, Floats, float]:
     """Up to `k` tags with their scores, best first, and the weight that is still pending."""
-    damping, seeded, budget, settled = walk.damping, question.weights.sum(), MOST_ENTRIES, min(k, SETTLED)
+    damping, seeded, budget, settled = walk.damping, question.weights.sum(), int(MOST_ENTRIES * depth), min(k, SETTLED)
     used = push.receive(frontier, 0, question.seeds, question.weights, 1.0)
     for threshold, longest_pull in ROUNDS:
-        used, budget = push.push(walk.links, frontier, used, damping, threshold * seeded, budget)
+        used, budget = push.push(walk.links, frontier, used, damping, threshold * seeded / depth, budget)
         tags, guesses, rest, pending, waiting = _guessed(walk, frontier, used, question)
         leaders, guesses = _best(tags, guesses, k + RUNNERS_UP)
         moves = np.zeros(len(leaders))
