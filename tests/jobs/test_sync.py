@@ -86,7 +86,7 @@ def test_an_empty_or_much_smaller_file_needs_force(graph, store, cypher):
     graph.load(cut_short, replace=True, force=True)
     assert stored_triples(cypher) == OLD[::3]
     graph.load(empty, replace=True, force=True)
-    assert cypher("MATCH (n) RETURN labels(n)") == [(["FolkGraph"],)]
+    assert cypher("MATCH (n:!FolkGraphChange) RETURN labels(n)") == [(["FolkGraph"],)]
 
 
 @pytest.mark.parametrize("by_user_below", [0, 99])
