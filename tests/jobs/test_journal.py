@@ -39,10 +39,6 @@ def exports_for(graph, exports):
 @pytest.mark.parametrize("slight", [0, 10**9], ids=["on top", "compacted"])
 def test_no_write_of_ours_costs_an_export(exports_for, graph, cypher, monkeypatch, slight):
     monkeypatch.setattr(changes, "_SLIGHT", slight)
-    # A database's first full-text index ever takes one more commit, for keys that no client can see or make.
-    cypher("CREATE FULLTEXT INDEX first FOR (tag:Tag) ON EACH [tag.name]")
-    cypher("DROP INDEX first")
-    graph.ranker()
     writes = (
         lambda: graph.add("ann", "song", ["jazz", "live"], title="A title"),
         lambda: cypher(ADD_POST, user="bob", resource={"name": "song", "text": "A body"}, tags=["Jaz"]),

@@ -90,7 +90,7 @@ def test_a_key_is_ours_only_on_the_labels_that_we_write_it_to(graph, cypher):
     graph.load(folksonomy(ROWS[:1], titles=["A song"]))
     cypher("MATCH (u:User) SET u.title = 'Dr'")
     assert graph.remove(user="zoe").kept == 1
-    assert cypher("MATCH (n:!FolkGraph) RETURN properties(n)") == [({"name": "zoe", "title": "Dr"},)]
+    assert cypher("MATCH (n:!FolkGraph&!FolkGraphChange) RETURN properties(n)") == [({"name": "zoe", "title": "Dr"},)]
 
 
 def test_joining_nodes_or_assignments_loses_no_property(graph, cypher):

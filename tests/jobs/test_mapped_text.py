@@ -86,6 +86,8 @@ def test_text_gives_the_answers_that_nodes_give(graph, cypher, text):
     assert found == [pytest.approx(some, abs=1e-6) for some in scores] and found_rest == rest
     for key, kinds in [("score", KINDS), ("folkrank_mine", KINDS), ("suggestedTags", ("user", "resource"))]:
         assert {kind for kind, _ in values_of(cypher, key)} == set(kinds) - set(text)
+    said = run("precompute", "-k", 4).stdout
+    assert [kind in said for kind in ("user", "resource")] == [kind not in text for kind in ("user", "resource")]
     graph.clear()
     assert everything(cypher) == before
 

@@ -28,7 +28,7 @@ def test_a_title_finds_its_tags_by_neighbours_and_mentions(loaded, driver, cyphe
         loaded.query("suggest_tags_for_title", title="rye")
     assert cypher(INDEXES) == []
     loaded.precompute()
-    assert cypher(INDEXES) == [("ONLINE",)]
+    assert cypher(INDEXES) == [("ONLINE",)] * 2  # of the titles, and of the lists
     assert loaded.check().found == ()
     expected = {
         "Why I had to go back to sourdough loaves": "bread",
