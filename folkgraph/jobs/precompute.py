@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import groupby, islice
 from operator import itemgetter
@@ -62,17 +63,13 @@ def precompute(
         users, resources = _listed(schema, data)
         job = Precomputed(snapshot.fingerprint, *settings, users + resources, done=0)
         native = isinstance(schema, NativeSchema)
-        with storing_scores(schema, (*ORDER_KEYS, *LIST_KEYS, *(TITLE_KEYS if native else ()))):
+        keys = *ORDER_KEYS, *LIST_KEYS, *(TITLE_KEYS if native else ())
+        with storing_scores(schema, keys), _indexing(schema, data, progress):
             schema.begin_lists(snapshot.nodes)
-            if isinstance(schema, NativeSchema):
-                _index_titles(schema, data, progress)
             job = replace(job, done=_already_done(schema, snapshot.nodes, job))
             if job.done < job.nodes or not job.nodes:
                 order = ListOrder.begun(database, data, text_kinds(schema), job)
                 _write_rest(schema, snapshot, job, order, client, progress)
-            if native:
-                progress("Indexing the lists", 0, None)
-                index_lists(database)
         if native:
             progress("Waiting for the index of titles", 0, None)
             await_title_indexes(database)
@@ -84,12 +81,23 @@ def _listed(schema: Schema, data: Folksonomy) -> list[int]:
     return [0 if kind in text_kinds(schema) else len(data.names(kind)) for kind in LISTED]
 
 
-def _index_titles(schema: NativeSchema, data: Folksonomy, progress: Progress) -> None:
-    """In every run, since titles change without the fingerprint. Neo4j fills the index while the lists are computed."""
+@contextmanager
+def _indexing(schema: Schema, data: Folksonomy, progress: Progress) -> Iterator[None]:
+    """Read the titles while the block writes lists, and then have Neo4j fill the indexes of both at once.
+
+    In every run, since titles change without the fingerprint.
+    """
+    if not isinstance(schema, NativeSchema):
+        yield
+        return
     from folkgraph.methods.title_facts import title_facts
 
-    progress("Reading titles", 0, None)
-    write_title_facts(schema.database, *title_facts(data, schema.titles))
+    with job_threads(1) as reader:
+        facts = reader.submit(title_facts, data, schema.titles)
+        yield
+        progress("Indexing titles and lists", 0, None)
+    write_title_facts(schema.database, *facts.result())
+    index_lists(schema.database)
 
 
 def _already_done(schema: Schema, nodes: NodesByKind, job: Precomputed) -> int:

@@ -59,8 +59,8 @@ class NativeSchema:
         return plan_slices(self.database, details)
 
     def titles(self, resources: Sequence[str]) -> dict[str, str]:
-        found = self.database.read_living(statement("native/export/read_titles"), names=list(resources))
-        return {record["name"]: record["title"] for record in found}
+        query = statement("native/export/read_titles")
+        return dict(self.database.read(query, **unlogged({"names": list(resources)}))[0]["titles"])
 
     def write_ranks(
         self, nodes: NodesByKind, ranks: Ranks, slack: float | None, stored: StoredRanks | None, progress: Progress

@@ -1,5 +1,6 @@
-// $names: resources. The titles of those that have one. Reads only.
+// $names: resources. The name and the title of each that has one, as one list of pairs. Reads only.
 UNWIND $names AS name
 MATCH (resource:Resource {name: name})
-WHERE resource.title IS NOT NULL
-RETURN name, resource.title AS title
+WITH [name, resource.title] AS pair
+WHERE pair[1] IS NOT NULL
+RETURN collect(pair) AS titles
