@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from folkgraph.data.folksonomy import Folksonomy
 from folkgraph.data.names import Ids, Names
-from folkgraph.data.renumbering import Positions, Renumbering, Splice, SplicedNames
+from folkgraph.data.renumbering import LaterNames, Place, Positions, Renumbering, Splice, SplicedNames
 from folkgraph.data.times import NO_TIME, Times
 from folkgraph.data.triples import Triples
 from folkgraph.settings import KINDS, Kind
@@ -32,11 +32,6 @@ class NewPost(NamedTuple):
     user: str
     resource: str
     times: Mapping[str, int]  # by tag
-
-
-class _Place(NamedTuple):
-    id: int  # steady
-    before: int  # how many of the base's names sort before it
 
 
 class Base:
@@ -59,12 +54,12 @@ class Base:
     def time_span(self) -> Span | None:
         return _span(self.data.times)
 
-    def rows(self, user: _Place, resource: _Place) -> range:
+    def rows(self, user: Place, resource: Place) -> range:
         """Those of a post. For one that the base lacks, an empty range where they would be."""
         data = self.data
-        ends = [user.before, user.before + (user.id < len(data.users))]
+        ends = [user.before, user.before + (0 <= user.id < len(data.users))]
         first, end = data.user_ids.searchsorted(np.array(ends, np.int32))
-        ends = [resource.before, resource.before + (resource.id < len(data.resources))]
+        ends = [resource.before, resource.before + (0 <= resource.id < len(data.resources))]
         return range(*(first + data.resource_ids[first:end].searchsorted(np.array(ends, np.int32))))
 
 
@@ -73,18 +68,18 @@ class Changed:
     """Ids in its fields are steady ones: see `Renumbering`. Its names and `data` are those of a fresh read."""
 
     base: Base
+    later_names: Mapping[Kind, LaterNames]
     dropped: Positions = field(default_factory=_NO_ROWS.copy)  # the base's rows of replaced posts, rising
     added: Triples = field(default_factory=lambda: Triples(_NO_IDS, _NO_IDS, _NO_IDS))  # what those posts have now
     times: Times = field(default_factory=_NO_ROWS.copy)  # of the added
     places: Positions = field(default_factory=_NO_ROWS.copy)  # of the added, among the base's rows
-    later_names: Mapping[Kind, Mapping[str, _Place]] = field(default_factory=lambda: {kind: {} for kind in KINDS})
     captions: Mapping[int, Caption] = field(default_factory=dict)  # by resource, in place of the base's
     more_posts: int = 0
 
     @classmethod
     def of(cls, data: Folksonomy) -> "Changed":
         """With no change yet."""
-        return cls(Base(data))
+        return cls(Base(data), {kind: LaterNames(data.names(kind)) for kind in KINDS})
 
     def __len__(self) -> int:
         return len(self.base.data) - len(self.dropped) + len(self.times)
@@ -109,21 +104,19 @@ class Changed:
 
     def with_posts(self, posts: Iterable[NewPost], captions: Mapping[str, Caption]) -> "Changed":
         """Each post at most once. Returns this very object if it has them all as they are."""
-        later = {kind: dict(names) for kind, names in self.later_names.items()}
+        posts, later, known = list(posts), dict(self.later_names), {}
+        for kind, names in _names_in([post for post in posts if post.times]).items():
+            known[kind] = {name: later[kind].place(name) for name in names}
+            later[kind] = later[kind].joined_by(known[kind])
 
-        def place(kind: Kind, name: str, *, add: bool) -> _Place:
-            if name in later[kind]:
-                return later[kind][name]
-            names = self.base.data.names(kind)
-            before, found = names.place(name)
-            new = _Place(before if found else len(names) + len(later[kind]), before)
-            return later[kind].setdefault(name, new) if add and not found else new
+        def place(kind: Kind, name: str) -> Place:
+            return found if (found := known[kind].get(name)) and found.id >= 0 else later[kind].place(name)
 
         kept, keys = np.ones(len(self.times), bool), _keys(self.added.users, self.added.resources)
         dropped, rows, more_posts = [self.dropped], [], self.more_posts
         for post in posts:
-            user, resource = (place(kind, name, add=bool(post.times)) for kind, name in _ends(post))
-            wanted = {place("tag", tag, add=True).id: time for tag, time in post.times.items()}
+            user, resource = place("user", post.user), place("resource", post.resource)
+            wanted = {place("tag", tag).id: time for tag, time in post.times.items()}
             span, own = self.base.rows(user, resource), np.flatnonzero(keys == (user.id << 32 | resource.id))
             replaced = not span or span.start in self.dropped
             held = _times(self.added.tags, self.times, own) if replaced else self._in_base(span)
@@ -131,9 +124,8 @@ class Changed:
                 kept[own], more_posts = False, more_posts + bool(wanted) - bool(held)
                 dropped.append(_NO_ROWS if replaced else np.arange(span.start, span.stop))
                 rows += [(user.id, tag, resource.id, time, span.start) for tag, time in wanted.items()]
-        known = len(self.base.data.resources) + len(later["resource"])
-        described = {place("resource", name, add=False).id: caption for name, caption in captions.items()}
-        described = {id_: caption for id_, caption in described.items() if id_ < known and caption != self.caption(id_)}
+        described = {place("resource", name).id: caption for name, caption in captions.items()}
+        described = {id_: caption for id_, caption in described.items() if id_ >= 0 and caption != self.caption(id_)}
         if not (rows or described or more_posts != self.more_posts):
             return self
         earlier: list[NDArray[Any]] = [*self.added, self.times, self.places]
@@ -141,7 +133,7 @@ class Changed:
         *ids, times, places = (np.concatenate([old[kept], new.astype(old.dtype)]) for old, new in columns)
         captioned = {**self.captions, **described}
         return Changed(
-            self.base, np.sort(np.concatenate(dropped)), Triples(*ids), times, places, later, captioned, more_posts
+            self.base, later, np.sort(np.concatenate(dropped)), Triples(*ids), times, places, captioned, more_posts
         )
 
     def caption(self, resource: int) -> Caption:
@@ -212,13 +204,12 @@ class Changed:
         earlier, (ids, gains) = self.base.data.names(kind), self.gains(kind)
         losing = gains < 0
         gone = ids[losing][self.base.uses(kind)[ids[losing]] == -gains[losing]] if losing.any() else _NO_IDS
-        used = set(ids[ids >= len(earlier)].tolist())
-        born = {name: place for name, place in sorted(self.later_names[kind].items()) if place.id in used}
-        steady, places = np.array(list(born.values()), np.int64).reshape(-1, 2).T
-        numbering = Renumbering(len(earlier), Splice(gone.astype(np.int64), places.copy()), steady.astype(np.int32))
-        if not (len(gone) or born):
-            return numbering, earlier
-        return numbering, SplicedNames(earlier, numbering, dict(zip(born, steady.tolist(), strict=True)))
+        later = self.later_names[kind]
+        used = np.zeros(len(later.by_id), bool)
+        used[ids[ids >= len(earlier)] - len(earlier)] = True
+        born, places = later.table[used[later.table[:, 0] - len(earlier)]].T
+        numbering = Renumbering(len(earlier), Splice(gone.astype(np.int64), places.copy()), born.astype(np.int32))
+        return numbering, SplicedNames(later, numbering) if len(gone) or len(born) else earlier
 
     @cached_property
     def titles(self) -> pa.LargeStringArray | None:
@@ -271,8 +262,9 @@ class Changed:
         return _span(np.append(self.times, np.array(earlier or (), np.int64)))
 
 
-def _ends(post: NewPost) -> tuple[tuple[Kind, str], ...]:
-    return ("user", post.user), ("resource", post.resource)
+def _names_in(posts: list[NewPost]) -> dict[Kind, set[str]]:
+    tags = {tag for post in posts for tag in post.times}
+    return {"user": {post.user for post in posts}, "tag": tags, "resource": {post.resource for post in posts}}
 
 
 def _keys(users: Ids, resources: Ids) -> Positions:

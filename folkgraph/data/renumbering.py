@@ -1,7 +1,8 @@
 """Sorted names after a few have left and a few have joined, at a cost that grows only with those few."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from bisect import bisect_left, insort
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -100,16 +101,49 @@ class Renumbering:
         return ids
 
 
+class Place(NamedTuple):
+    id: int  # steady, or −1 for a name that has none
+    before: int  # how many of the earlier names sort before it
+
+
+@dataclass(frozen=True)
+class LaterNames:
+    """Those that were given a steady id after the `earlier` ones, whether or not they are still in use."""
+
+    earlier: Names
+    places: Mapping[str, Place] = field(default_factory=dict)
+    by_id: Sequence[str] = ()
+    in_order: Sequence[str] = ()
+    table: Positions = field(default_factory=lambda: np.empty((0, 2), np.int64))  # the places, in that order
+
+    def place(self, name: str) -> Place:
+        if name in self.places:
+            return self.places[name]
+        before, found = self.earlier.place(name)
+        return Place(before if found else -1, before)
+
+    def joined_by(self, places: Mapping[str, Place]) -> "LaterNames":
+        """Those of the names that have no id get one."""
+        if not (names := sorted(name for name, place in places.items() if place.id < 0)):
+            return self
+        first = len(self.earlier) + len(self.by_id)
+        new = {name: Place(id_, places[name].before) for id_, name in enumerate(names, first)}
+        table = np.insert(self.table, [bisect_left(self.in_order, name) for name in names], list(new.values()), axis=0)
+        in_order = list(self.in_order)
+        for name in names:
+            insort(in_order, name)
+        return LaterNames(self.earlier, {**self.places, **new}, [*self.by_id, *names], in_order, table)
+
+
 class SplicedNames(Names):
     """Single names are found and taken without ever making the array."""
 
-    def __init__(self, earlier: Names, numbering: Renumbering, born: dict[str, int]) -> None:
-        """`born` has the steady ids, in the order of the names."""
-        self._earlier, self._numbering, self._born = earlier, numbering, born
+    def __init__(self, later: LaterNames, numbering: Renumbering) -> None:
+        self._later, self._numbering = later, numbering
 
     @cached_property
     def array(self) -> pa.LargeStringArray:
-        return self._numbering.splice.strings(self._earlier.array, list(self._born))
+        return self._numbering.splice.strings(self._later.earlier.array, self._spelled(self._numbering.born))
 
     def __len__(self) -> int:
         return len(self._numbering)
@@ -118,14 +152,13 @@ class SplicedNames(Names):
         return self.take([range(len(self))[position]])[0]
 
     def find(self, name: str) -> int | None:
-        steady = self._born[name] if name in self._born else self._earlier.find(name)
-        return None if steady is None or (id_ := int(self._numbering.current(np.array([steady]))[0])) < 0 else id_
+        steady = self._later.place(name).id
+        return None if steady < 0 or (id_ := int(self._numbering.current(np.array([steady]))[0])) < 0 else id_
 
     def take(self, ids: Sequence[int] | Integers) -> list[str]:
-        steady = self._numbering.steady(np.asarray(ids, np.int64))
-        earlier = iter(self._earlier.take(steady[steady < len(self._earlier)]))
-        return [self._by_id[id_] if id_ >= len(self._earlier) else next(earlier) for id_ in steady.tolist()]
+        return self._spelled(self._numbering.steady(np.asarray(ids, np.int64)))
 
-    @cached_property
-    def _by_id(self) -> dict[int, str]:
-        return {id_: name for name, id_ in self._born.items()}
+    def _spelled(self, steady: Ids) -> list[str]:
+        first, later = self._numbering.before, self._later.by_id
+        earlier = iter(self._later.earlier.take(steady[steady < first]))
+        return [later[id_ - first] if id_ >= first else next(earlier) for id_ in steady.tolist()]

@@ -33,27 +33,27 @@ _EXAMPLES = 3
 
 
 def add(connection: Connection, edit: PostEdit) -> PostReport:
-    ((tags, title, *counts),) = edit_posts(connection, [edit])
+    ((tags, title, *counts),), _ = edit_posts(connection, [edit])
     return PostReport(edit.user, edit.resource, tags, title, cast(datetime, to_datetime(edit.microseconds)), *counts)
 
 
-def edit_posts(connection: Connection, typed: Sequence[PostEdit]) -> list[EditedPost]:
-    """In one transaction."""
+def edit_posts(connection: Connection, typed: Sequence[PostEdit]) -> tuple[list[EditedPost], list[int]]:
+    """In one transaction. The second list has the date of its entry in the journal."""
     database = connection.database
     if (state := stored_state(database)) is None or state.mapping:
         editable_state(database)
         if not any(edit.adds for edit in typed):
-            return [EditedPost()] * len(typed)
+            return [EditedPost()] * len(typed), []
         prepare(database, keep_case=False)
     elif not connection.has_indexes:  # a load that was killed after its import leaves none
         create_indexes(database)
     connection.has_indexes, keep_case = True, bool(state and state.keep_case)
     edits = [replace(edit, tags=[checked_name(tag, "tag", keep_case=keep_case) for tag in edit.tags]) for edit in typed]
-    with journalled(database):
-        edited = edit_posts_together(database, edits)
+    with journalled(database) as dates:
+        edited, entries = edit_posts_together(database, edits), dates[-1:]
         if any(edit.action != "add" for edit in edits):
             purge(connection, removed=any(post.removed for post in edited))
-    return edited
+    return edited, entries
 
 
 def remove(connection: Connection, typed: Target, *, dry_run: bool) -> RemovalReport:

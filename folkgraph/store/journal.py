@@ -37,13 +37,13 @@ _draft: ContextVar[_Draft | None] = ContextVar("draft", default=None)
 
 
 @contextmanager
-def journalled(database: Database, keys: Iterable[str] = ()) -> Iterator[None]:
-    """Each transaction of the running job gets an entry, and must `note` the posts that it changes.
+def journalled(database: Database, keys: Iterable[str] = ()) -> Iterator[list[int]]:
+    """Each transaction of the running job gets an entry, and must `note` the posts that it changes. Gives their dates.
 
     Neo4j counts the first use of a property key as a commit, so those of the `keys` that are new are made here.
     """
 
-    room = LISTED
+    room, dates = LISTED, []
 
     def count(commits: int) -> None:
         database.transact_alone(partial(_write_entry, entry={"commits": commits + 1, "more": True}), write=True)
@@ -61,14 +61,14 @@ def journalled(database: Database, keys: Iterable[str] = ()) -> Iterator[None]:
             entry["unlisted"] = True
         elif draft.pairs:
             entry["users"], entry["resources"] = map(list, zip(*draft.pairs, strict=True))
-        _write_entry(transaction, unlogged(entry))
+        dates.append(_write_entry(transaction, unlogged(entry)))
 
     if keys and (new := set(keys) - database.property_keys()):
         for key in new:  # one by one, as Neo4j may make several in one commit
             database.create_tokens([key])
         count(len(new))
     with database.wrapping(with_entry, count):
-        yield
+        yield dates
 
 
 def note(users: Iterable[int], resources: Iterable[int], *, only: bool = False) -> None:
@@ -78,8 +78,8 @@ def note(users: Iterable[int], resources: Iterable[int], *, only: bool = False) 
         draft.more &= not only
 
 
-def _write_entry(transaction: Transaction, entry: dict[str, object]) -> None:
-    transaction.run(statement("journal/write_entry"), entry=entry, kept=KEPT).consume()
+def _write_entry(transaction: Transaction, entry: dict[str, object]) -> int:
+    return int(transaction.run(statement("journal/write_entry"), entry=entry, kept=KEPT).value()[0])
 
 
 def delete_entries(database: Database) -> bool:
@@ -107,7 +107,8 @@ class Cursor:
 class Reading:
     cursor: Cursor
     totals: Totals  # from just before the entries were read
-    pairs: frozenset[Pair] = frozenset()
+    applied: frozenset[int] = frozenset()  # the dates of entries whose posts the reader has read since their commits
+    pairs: frozenset[Pair] = frozenset()  # of the other new entries
     more: bool = False
     complete: bool = True  # the entries list all posts that they changed
     proven: bool = False  # all that committed before the reading began has an entry that was seen
@@ -125,12 +126,21 @@ def start(database: Database) -> Reading:
     return Reading(cursor, page.totals, proven=later == position)
 
 
-def read(database: Database, cursor: Cursor, expected: Totals, *, thorough: bool = True) -> Reading:
+def read(
+    database: Database,
+    cursor: Cursor,
+    expected: Totals,
+    applied: frozenset[int] = frozenset(),
+    *,
+    thorough: bool = True,
+) -> Reading:
     """The entries that the cursor has not seen. If they name no post, totals other than `expected` will last."""
     near, far = (max(cursor.read_at - margin, cursor.floor) for margin in (_NEAR, _FAR))
     position, page = database.check_in(partial(_look, near))
     commits = position.commits_since(cursor.position)
-    reading = _with(page, Reading(replace(cursor, seen=[date for date in cursor.seen if date >= far]), expected))
+    reading = _with(
+        page, Reading(replace(cursor, seen=[date for date in cursor.seen if date >= far]), expected, applied)
+    )
     if position.started != cursor.position.started:  # the database may be a restored one
         return replace(reading, complete=False, unexplained=True)
     if position.moment and position == cursor.position:  # also where bookmarks are of an unknown form
@@ -171,6 +181,7 @@ def _look(since: int | None, transaction: Transaction) -> _Page:
 def _with(page: _Page, reading: Reading) -> Reading:
     cursor, known = reading.cursor, set(reading.cursor.seen)
     new = [entry for entry in page.entries if entry.date not in known]
+    unread = [entry for entry in new if entry.date not in reading.applied]
     cursor = replace(
         cursor,
         explained=cursor.explained + sum(entry.commits for entry in new),
@@ -181,7 +192,7 @@ def _with(page: _Page, reading: Reading) -> Reading:
         reading,
         cursor=cursor,
         totals=page.totals,
-        pairs=reading.pairs.union(*(zip(entry.users, entry.resources, strict=True) for entry in new)),
+        pairs=reading.pairs.union(*(zip(entry.users, entry.resources, strict=True) for entry in unread)),
         more=reading.more or any(entry.more for entry in new),
         complete=reading.complete and not any(entry.unlisted for entry in new),
     )

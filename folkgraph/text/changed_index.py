@@ -65,7 +65,7 @@ class ChangedIndex:
         self._postings = vectors.transposed(own, newest_first, np.append(0, uses.cumsum()))
 
     def _count_tags(self, changed: Changed) -> None:
-        numbering, count = changed.numbering("tag"), len(self._data.tags) + len(changed.later_names["tag"])
+        numbering, count = changed.numbering("tag"), len(self._data.tags) + len(changed.later_names["tag"].by_id)
         self._current_tags, self._born = numbering.current(np.arange(count)), numbering.born
         names = changed.names("tag").take(self._current_tags[self._born])
         self._born_names = dict(zip(self._born.tolist(), names, strict=True))

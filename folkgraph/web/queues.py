@@ -27,11 +27,16 @@ class _Alone:
 
 
 class WorkQueue:
-    """A free thread starts at once, on up to `block` items that wait for equal work. So blocks grow only under load."""
+    """A free thread starts at once, on up to `block` items that wait for equal work. So blocks grow only under load.
 
-    def __init__(self, name: str, *, threads: int, capacity: int, block: int = 1) -> None:
+    With `linger`, it first waits up to that many seconds for as many items as were under way when the last block ended.
+    Clients that each send one after the other then share one block, where they would take turns in two.
+    """
+
+    def __init__(self, name: str, *, threads: int, capacity: int, block: int = 1, linger: float = 0) -> None:
         self.name, self.waiting = name, 0
         self._threads, self._capacity, self._block = threads, capacity, block
+        self._linger, self._expected = linger, 0
         self._jobs: dict[Work, deque[Job]] = {}
         self._changed = threading.Condition()
         self._open = False
@@ -74,8 +79,10 @@ class WorkQueue:
     def _serve_block(self) -> bool:
         with self._changed:
             self._changed.wait_for(lambda: self._jobs or not self._open)
-            if not self._open:
-                return False
+            if self._linger:
+                self._changed.wait_for(lambda: self.waiting >= self._expected, self._linger)
+            if not (self._open and self._jobs):
+                return self._open
             jobs = self._jobs.pop(work := next(iter(self._jobs)))
             taken = [jobs.popleft() for _ in range(min(self._block, len(jobs)))]
             self.waiting -= len(taken)
@@ -85,6 +92,7 @@ class WorkQueue:
             return True
         items, futures = zip(*wanted, strict=True)
         outcomes = _outcomes(work, list(items))
+        self._expected = min(len(items) + self.waiting, self._block)
         with suppress(RuntimeError):  # the loop has closed
             futures[0].get_loop().call_soon_threadsafe(_deliver, futures, outcomes)
         return True

@@ -22,7 +22,6 @@ from folkgraph.web.queues import WorkQueue
 
 Document = Mapping[str, object]
 
-_SHARING_A_COMMIT = 32  # posts
 _PROBLEMS = {
     400: "The body is not JSON.",
     401: "The token is missing or wrong.",
@@ -58,7 +57,7 @@ class Service:
         self.other_methods = WorkQueue("queries", threads=THREADS, capacity=limits.WAITING_SUGGESTIONS, block=LANES)
         self.look_ups = WorkQueue("look-ups", threads=2, capacity=limits.WAITING_SUGGESTIONS)
         self.analyses = WorkQueue("analyses", threads=max(2, THREADS // 2), capacity=limits.WAITING_ANALYSES)
-        self.writes = WorkQueue("writes", threads=1, capacity=limits.WAITING_WRITES, block=_SHARING_A_COMMIT)
+        self.writes = WorkQueue("writes", threads=1, capacity=limits.WAITING_WRITES, block=32, linger=0.008)
         self.queues = [self.suggestions, self.other_methods, self.look_ups, self.analyses, self.writes]
         self.metrics = Metrics(live, self.queues)
 

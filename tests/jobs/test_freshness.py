@@ -137,7 +137,7 @@ class Walk:
     def stay_away(self):
         """For so many writes that the first one's entry is pruned."""
         self.graph.add("u1", "while away", "t1")
-        prune = f"CALL (n) {{ {journal.statement('journal/write_entry')} }} IN TRANSACTIONS OF 1 ROW"
+        prune = f"CALL (n) {{ {journal.statement('journal/write_entry')} }} IN TRANSACTIONS OF 1 ROW RETURN date"
         while self.cypher("MATCH (entry:FolkGraphChange) WHERE entry.users IS NOT NULL RETURN entry"):
             self.cypher(f"UNWIND range(1, 50) AS n {prune}", entry={}, kept=1)
 

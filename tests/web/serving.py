@@ -59,7 +59,7 @@ class MemorySource:
     def following(self, stored, *, thorough):
         return self.read(), Step(proven=True)
 
-    def with_posts(self, stored, posts):
+    def with_posts(self, stored, posts, entries=()):
         return self.read()
 
     def save(self):
@@ -68,7 +68,7 @@ class MemorySource:
     def commit(self, edits):
         self._reach()
         self.commits += 1
-        return [self._edit(edit) for edit in edits]
+        return [self._edit(edit) for edit in edits], []
 
     def _edit(self, edit):
         data, given = self.changed.data, {normalise(tag, "tag") for tag in edit.tags}

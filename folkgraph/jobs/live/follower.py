@@ -102,20 +102,20 @@ class Live:
     def write(self, edits: Sequence[PostEdit]) -> list[Written | FolkGraphError]:
         """In one transaction. Returns after its commit. Bad input raises, and then nothing was written."""
         try:
-            edited = self._source.commit(edits)
+            edited, entries = self._source.commit(edits)
         except (DatabaseError, ServerError) as error:
             return [error] * len(edits)
-        visible = self._surviving(partial(self._show_written, {(edit.user, edit.resource) for edit in edits}))
+        visible = self._surviving(partial(self._show_written, {(edit.user, edit.resource) for edit in edits}, entries))
         return [
             Written(post.added, post.removed, visible) if edit.adds or post.removed else unknown(edit.target)
             for edit, post in zip(edits, edited, strict=True)
         ]
 
-    def _show_written(self, posts: set[tuple[str, str]]) -> None:
+    def _show_written(self, posts: set[tuple[str, str]], entries: list[int]) -> None:
         with self._following:
             if self._written is not None:
                 self._written |= posts
-            self._show(self._source.with_posts(self._stored, posts))
+            self._show(self._source.with_posts(self._stored, posts, entries))
 
     def remove(self, kind: Kind, name: Name, *, dry_run: bool = False) -> RemovalReport:
         """Remove a user, a tag or a resource with its assignments. Returns once `state` shows it."""
@@ -159,7 +159,9 @@ class Live:
             elif changed.size and (old or not changed.is_slight) and self._compactions.is_over(REST):
                 self._renew(lambda: self._stored.compacted(), self._compactions)
             elif (
-                self._saved != self.state.version and not unproven and self._savings.is_over(REST, _SAVE_AFTER_SECONDS)
+                self._saved != self.state.version
+                and not unproven
+                and self._savings.is_over(3 * REST, _SAVE_AFTER_SECONDS)
             ):
                 self._saved, started = self.state.version, time.monotonic()
                 self._source.save()

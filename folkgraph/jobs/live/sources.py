@@ -50,13 +50,13 @@ class LiveSource(Protocol):
     def following(self, stored: Stored, *, thorough: bool) -> tuple[Stored, Step]:
         """With the changes since, as far as they can be told without an export."""
 
-    def with_posts(self, stored: Stored, posts: Posts) -> Stored:
-        """With these as they are now."""
+    def with_posts(self, stored: Stored, posts: Posts, entries: Sequence[int] = ()) -> Stored:
+        """With these as they are now. They are all that the journal's `entries` name."""
 
     def save(self) -> None:
         """Bring up to date what other programs on this machine start from."""
 
-    def commit(self, post_edits: Sequence[PostEdit]) -> list[EditedPost]: ...
+    def commit(self, post_edits: Sequence[PostEdit]) -> tuple[list[EditedPost], list[int]]: ...
 
     def remove(self, kind: Kind, name: Name, *, dry_run: bool) -> RemovalReport: ...
 
@@ -75,7 +75,7 @@ class FileSource:
     def following(self, stored: Stored, *, thorough: bool) -> tuple[Stored, Step]:
         return stored, Step(proven=True)
 
-    def with_posts(self, stored: Stored, posts: Posts) -> Stored:
+    def with_posts(self, stored: Stored, posts: Posts, entries: Sequence[int] = ()) -> Stored:
         return stored
 
     def save(self) -> None:
@@ -125,16 +125,17 @@ class GraphSource:
         ranked_anew = later.fingerprint != state.fingerprint
         return _holding(stored, replace(snapshot, replica=replica), later) if ranked_anew else stored, step
 
-    def with_posts(self, stored: Stored, posts: Posts) -> Stored:
+    def with_posts(self, stored: Stored, posts: Posts, entries: Sequence[int] = ()) -> Stored:
         assert stored.read_from
         if not posts:
             return stored
-        return _with_replica(stored, stored.read_from[0].replica.with_posts(self._connection.database, posts))
+        replica = stored.read_from[0].replica.with_posts(self._connection.database, posts)
+        return _with_replica(stored, replace(replica, applied=replica.applied.union(entries)))
 
     def save(self) -> None:
         update_snapshot(self._connection.database)
 
-    def commit(self, post_edits: Sequence[PostEdit]) -> list[EditedPost]:
+    def commit(self, post_edits: Sequence[PostEdit]) -> tuple[list[EditedPost], list[int]]:
         return self._connection.run(edits.edit_posts, post_edits)
 
     def remove(self, kind: Kind, name: Name, *, dry_run: bool) -> RemovalReport:

@@ -43,6 +43,7 @@ class Replica:
     surplus: Totals  # what the store counts and an export leaves out, such as a post with no user
     # By node id, the names that it was seen with since. Neo4j reuses ids, and an unread entry may mean any of them.
     later_nodes: Mapping[Kind, Mapping[int, tuple[str, ...]]] = field(default_factory=lambda: {k: {} for k in KINDS})
+    applied: frozenset[int] = frozenset()  # entries that the cursor has yet to see, but whose posts have been read
 
     @classmethod
     def of(cls, exported: Export, details: Details, start: Reading, *, quiet: bool) -> "Replica":
@@ -58,10 +59,13 @@ class Replica:
 
     def following(self, database: Database, *, thorough: bool = True) -> tuple["Replica", Step]:
         """One look at the journal, with the posts that it names."""
-        reading = journal.read(database, self.cursor, self.totals, thorough=thorough)
+        reading = journal.read(database, self.cursor, self.totals, self.applied, thorough=thorough)
         if not reading.complete or len(reading.pairs) > max(_FEW, self.changed.posts // _EXPORTED_FOR_ONE):
             return self, Step(unexplained=True, behind=True)
-        later, pairs = replace(self, cursor=reading.cursor), list(reading.pairs)
+        later, pairs = (
+            replace(self, cursor=reading.cursor, applied=self.applied.difference(reading.cursor.seen)),
+            list(reading.pairs),
+        )
         for first in range(0, len(pairs), _PAIRS_AT_ONCE):
             later = later.with_posts(database, (), pairs[first : first + _PAIRS_AT_ONCE])
         behind = not reading.pairs and reading.totals != self.totals
@@ -117,8 +121,8 @@ class Replica:
 
     def _names_in_base(self, kind: Kind, id_: int) -> list[str]:
         nodes = self.base_nodes[kind]
-        positions = nodes.positions[slice(*nodes.ids.searchsorted([id_, id_ + 1]))]
-        return nodes.names.take(positions[positions >= 0])
+        positions = nodes.positions[nodes.ids.searchsorted(id_) : nodes.ids.searchsorted(id_ + 1)].tolist()
+        return [nodes.names[position] for position in positions if position >= 0]
 
     @cached_property
     def nodes(self) -> NodesByKind:
