@@ -14,6 +14,8 @@ from numba.core import caching
 from numba.core.environment import Environment
 from numba.core.runtime import rtsys
 
+from folkgraph.progress import before_compiling
+
 Function = TypeVar("Function", bound=Callable[..., object])
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"contract"}}
@@ -66,7 +68,11 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
         """Numba would first import all that it can compile, SciPy included. Finished code needs only its runtime."""
         rtsys.initialize(context)
         with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
+            if loaded := self._load_overload(signature, context):
+                return loaded
+        with suppress(IndexError):  # nobody listens, or has been told
+            before_compiling.pop()()
+        return None
 
 
 class _Files(caching.IndexDataCacheFile):  # type: ignore[misc]

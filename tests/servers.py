@@ -70,8 +70,10 @@ def container_server(release, heap_mb):
     # A bare port would be published on every interface.
     container.ports = {container.port: (HOST, None)}
     memory = {"server.memory.heap.max_size": f"{heap_mb}m", "server.memory.pagecache.size": "512m"}
+    # Sizes change so much from test to test that Neo4j would plan every statement again each ten seconds.
+    planning = {"dbms.cypher.min_replan_interval": "1h"}
     container.with_env("JAVA_TOOL_OPTIONS", QUICK_JAVA)
-    for key, value in (common_settings(release) | memory).items():
+    for key, value in (common_settings(release) | memory | planning).items():
         container.with_env("NEO4J_" + key.replace("_", "__").replace(".", "_"), value)
 
     def save_logs(folder):

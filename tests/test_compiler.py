@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from folkgraph import compiler
+from folkgraph import compiler, progress
 
 FILES = {
     "__init__.py": "__version__ = '1'",
@@ -41,6 +41,7 @@ print(largest(Pair(2, 3)), len(largest.stats.cache_hits), "scipy.linalg" in sys.
 def package(tmp_path):
     (folder := tmp_path / "folkgraph").mkdir()
     shutil.copy(compiler.__file__, folder)
+    shutil.copy(progress.__file__, folder)
     for name, text in FILES.items():
         (folder / name).write_text(text)
     return folder
@@ -51,6 +52,13 @@ def run(package):
     command = [sys.executable, "-B", "-m", "folkgraph"]
     environment = os.environ | {"NUMBA_CACHE_DIR": str(package.parent / "kernels")}
     return subprocess.check_output(command, cwd=package.parent, env=environment, text=True).split()
+
+
+def test_a_listener_hears_once_of_compiling_and_never_of_loading(package):
+    listen = "import sys, folkgraph.progress as p; p.before_compiling.append(lambda: print('compiling'))"
+    change(package, "import sys", listen)
+    assert run(package)[:2] == ["compiling", "20"]
+    assert run(package)[0] == "20"
 
 
 def change(package, old, new):

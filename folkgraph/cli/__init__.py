@@ -3,12 +3,15 @@
 import sys
 
 from folkgraph.cli.process import keep_interrupts, put_off_collecting, set_up_output
+from folkgraph.progress import before_compiling
 
 
 def main() -> None:
     put_off_collecting()
     keep_interrupts()
     set_up_output()
+    if sys.stderr and sys.stderr.isatty():
+        before_compiling.append(lambda: print("Compiling for this machine. It happens once.", file=sys.stderr))
     from folkgraph.cli.registry import COMMANDS, app_with
 
     if named := COMMANDS.keys() & sys.argv[1:2]:  # the others need not be loaded

@@ -187,9 +187,7 @@ def watch(
     yield last.report
     while not stop.wait(interval):
         try:
-            now = (
-                connection.database.position().moment
-            )  # before the export, so that a write during it is seen next time
+            now = connection.database.position().moment  # first, so that a write meanwhile is seen next time
             if now is not None and now == seen:
                 continue
             before, last, seen = last, connection.run_repeatable(rank, options, last), now

@@ -41,7 +41,7 @@ class HttpConnection(HttpToolsProtocol):
         self.app_state = {**self.app_state, "client": self._client}
         self._keep_time()
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: Any) -> None:
         super().data_received(data)
         self._keep_time()
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
+from uuid import uuid4
 
 import httpx
 import psutil
@@ -16,13 +17,13 @@ from folkgraph.localdb import ManagedServer
 from folkgraph.methods.catalogue import method_called
 from folkgraph.settings import KINDS, home
 from folkgraph.store.queries import library
+from folkgraph.store.statements import CYPHER
 from scripts.benchmarks.database import open_driver
 from scripts.benchmarks.mapped import QUERIES
 from scripts.benchmarks.recommending import draw_pairs
 from scripts.benchmarks.servers import running
 from scripts.benchmarks.timing import median_seconds, run_measured, with_memory
 
-ADD_POST = Path(__file__).resolve().parents[2] / "cypher" / "applications" / "add_post.cypher"
 SINCE = "2023-01-01"
 BULK = 256
 DAMPINGS = 0.5, 0.85, 0.99
@@ -74,6 +75,12 @@ def in_python(data: Folksonomy, folder: Path) -> Costs:
                 f"the same, `{name}`": lambda method=method: list(method.recommend_many(pairs))
                 for name, method in counting.items()
             },
+            "the text index": lambda: FolkRank(data).tables.text,
+            "`recommend`, from a title": lambda: ranker.recommend(post[0], title=f"About {tag}"),
+            "`related`, a resource": lambda: ranker.related(post[1]),
+            "`related`, a user": lambda: ranker.related(user=post[0]),
+            "`similar_tags`": ranker.similar_tags,
+            "`topic`, all tags": lambda: ranker.topic(tags=[tag]).top("resource", all_tags=True, since=SINCE),
             "`topic`": lambda: ranker.topic(tags=[tag]).top("resource"),
             "`trends`": lambda: ranker.trends(SINCE).rising("tag"),
             "`evaluate`, 64 posts": lambda: folkgraph.evaluate(data, ["folkrank"], held_out=set(pairs[:64])),
@@ -108,6 +115,12 @@ def on_the_command_line(data: Folksonomy, folder: Path) -> Costs:
         "`recommend`": ["recommend", *post],
         "`recommend --method learned`": ["recommend", *post, "--method", "learned"],
         f"`recommend --batch`, {BULK}": ["recommend", "--batch", batch],
+        "`recommend --title`": ["recommend", "--title", f"About {tag}"],
+        "`add` again": ["add", "--user", user, "--resource", "newer", "--tag", tag, "--title", "Newer"],
+        "`recommend --title`, after it": ["recommend", "--title", "Newer"],
+        "`rank --tolerance 1e-3`, after it": ["rank", "--tolerance", "1e-3"],
+        "`related`": ["related", "--resource", resource],
+        "`related --user`": ["related", "--user", user],
         "`topic`": ["topic", "--tag", tag],
         "`trends`": ["trends", "--since", SINCE],
         "`evaluate`, the batch's posts": ["evaluate", file, "--held-out", batch, "--method", "folkrank"],
@@ -124,11 +137,11 @@ def clearing(data: Folksonomy, folder: Path) -> Costs:
 
 def in_cypher(data: Folksonomy, folder: Path) -> Costs:
     """Through the driver alone, for the busiest user, tag and resource."""
-    values = busiest(data) | {"k": 10}
+    values = busiest(data) | {"k": 10, "title": "About tag1"}
     texts = {name: query.text.replace("TOPIC", "saved") for name, query in library().items()}
     with open_driver(ManagedServer(home()).start()) as driver:
         run = partial(driver.execute_query, parameters_=values | {"tags": [values["tag"]]})
-        texts["add_post"] = ADD_POST.read_text("utf-8")
+        texts |= {path.stem: path.read_text("utf-8") for path in sorted(CYPHER.glob("applications/*"))}
         yield from in_this_process({f"`{name}`": partial(run, text) for name, text in texts.items()})
 
 
@@ -140,6 +153,10 @@ def in_python_with_neo4j(data: Folksonomy, folder: Path) -> Costs:
                 "`add`, then `remove`": lambda: (
                     graph.add(user, "new", [tag]),
                     graph.remove(user=user, resource="new"),
+                ),
+                "`add`, then a suggestion": lambda: (
+                    graph.add(user, uuid4().hex, [tag]),
+                    graph.ranker().recommend(user),
                 ),
                 "`rank`, unchanged": graph.rank,
                 "`export`": graph.export,
@@ -168,6 +185,11 @@ def over_http(data: Folksonomy, folder: Path) -> Costs:
         "`complete`": ("GET", "complete", {"q": "tag1"}),
         "`edges`": ("GET", "edges", post | {"tag": tag}),
         "`status`": ("GET", "status", {}),
+        "`recommend`, from a title": ("GET", "recommend", {"user": user, "title": f"About {tag}"}),
+        "`related`": ("GET", "related", {"resource": resource}),
+        "`related`, a user": ("GET", "related", {"user": user}),
+        "`tags/similar`": ("GET", "tags/similar", {}),
+        "`posts`": ("GET", "posts", {"user": user}),
         "`posts`, PUT": ("PUT", "posts", post | {"tags": [tag]}),
     }
     with running("folkgraph", "serve", "--port", "0") as server:

@@ -7,7 +7,7 @@ from tests.folksonomies import folksonomy, lopsided
 from tests.store.stores import awkward_data
 
 EVERYTHING = """
-MATCH (n) WHERE NOT n:FolkGraphLock
+MATCH (n) WHERE NOT n:FolkGraphChange
 RETURN labels(n) AS labels, n {.*, birth: size(n.birth)} AS properties, COLLECT {
   MATCH (n)-[edge]->(end) RETURN [type(edge), end.name, end.key, toString(edge.at)]
   ORDER BY type(edge), end.name, end.key

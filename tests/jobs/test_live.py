@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from folkgraph.errors import InputError
+from folkgraph.errors import DatabaseError, InputError
 from folkgraph.graph import GraphSource
 from folkgraph.jobs.arguments import post_edit, post_removal
 from folkgraph.jobs.live import follower
@@ -147,6 +147,22 @@ def test_waiting_for_a_restart_earns_no_long_rest(live, cypher, clock, monkeypat
         add_post(cypher, "ann", tag, "song")
         live.follow(), live.renew()
         assert tag in tags(live)
+
+
+def test_an_export_that_keeps_failing_shows_as_a_problem_until_one_works(live, cypher, clock, monkeypatch):
+    def refuse(source):
+        raise DatabaseError("The query fails.")
+
+    add_post(cypher, "new", "theirs", "new")
+    with monkeypatch.context() as patch:
+        patch.setattr(GraphSource, "read", refuse)
+        for _ in range(2):
+            clock.seconds += 100
+            live.follow(), live._surviving(live.renew), live.follow()
+            assert live.state.problem == "The query fails."
+    clock.seconds += 100
+    live.renew(), live.follow()
+    assert live.state.problem is None and "theirs" in tags(live)
 
 
 def test_a_file_is_served_and_never_changed():

@@ -80,7 +80,7 @@ class Live:
             threading.Thread(target=self._repeat, args=(work,), daemon=True) for work in (self.follow, self.renew)
         ]
         self._written: set[tuple[str, str]] | None = None  # the posts that we wrote during a renewal
-        self._doubt = self._behind = False
+        self._doubt = self._behind = self._renewal_failed = False
         self._unproven_looks = self.exports = 0
         compile_kernels(solving)
         as_of, started = time.time(), time.monotonic()
@@ -115,7 +115,7 @@ class Live:
         with self._following:
             if self._written is not None:
                 self._written |= posts
-            self._show(self._source.with_posts(self._stored, posts, entries))
+            self._show(self._source.with_posts(self._stored, posts, entries), self.state.as_of)
 
     def remove(self, kind: Kind, name: Name, *, dry_run: bool = False) -> RemovalReport:
         """Remove a user, a tag or a resource with its assignments. Returns once `state` shows it."""
@@ -130,8 +130,10 @@ class Live:
     def _edit(self, work: Callable[[], Report]) -> Report:
         report = work()
         with self._renewing:  # a renewal that is under way began before the edit
-            if not self.follow():
-                self._export()
+            while not self.follow():
+                if self._doubt or self._behind or self._unproven_looks > _PATIENCE:
+                    self._export()
+                    break
         return report
 
     def follow(self) -> bool:
@@ -139,12 +141,12 @@ class Live:
         with self._following:
             as_of = time.time()
             stored, step = self._source.following(self._stored, thorough=not self._doubt)
-            self._show(stored)
+            self._show(stored, as_of if step.proven else self.state.as_of)
             self._doubt, self._behind = step.unexplained or (self._doubt and not step.proven), step.behind
             self._unproven_looks = 0 if step.proven else self._unproven_looks + 1
-            if self.state.problem:
+            if self.state.problem and (step.proven or not self._renewal_failed):
                 _log.warning("Following the database again.")
-            self.state = replace(self.state, as_of=as_of if step.proven else self.state.as_of, problem=None)
+                self.state = replace(self.state, problem=None)
             return step.proven
 
     def renew(self) -> None:
@@ -152,12 +154,12 @@ class Live:
         changed, unproven = self._stored.changed, self._doubt or self._unproven_looks > _PATIENCE
         old = time.monotonic() - max(self._compactions.ended, self._exports.ended) > _COMPACT_AFTER_SECONDS
         with self._renewing:
-            if self.state.problem:
+            if self.state.problem and not self._renewal_failed:
                 return
             if (self._behind or unproven) and self._exports.is_over(REST_IF_BEHIND if self._behind else REST):
                 self._export()
             elif changed.size and (old or not changed.is_slight) and self._compactions.is_over(REST):
-                self._renew(lambda: self._stored.compacted(), self._compactions)
+                self._renew(self._compacted, self._compactions)
             elif (
                 self._saved != self.state.version
                 and not unproven
@@ -168,29 +170,38 @@ class Live:
                 self._savings.begin(started)
 
     def _export(self) -> None:
-        as_of, self.exports = time.time(), self.exports + 1
-        self._renew(self._source.read, self._exports)
-        with self._following:
-            self.state, self._unproven_looks = replace(self.state, as_of=max(as_of, self.state.as_of)), 0
+        self.exports += 1
+        self._renew(lambda: (time.time(), self._source.read()), self._exports)
 
-    def _renew(self, read: Callable[[], Stored], rest: _Rest) -> None:
+    def _compacted(self) -> tuple[float, Stored]:
+        with self._following:
+            as_of, stored = self.state.as_of, self._stored
+        return as_of, stored.compacted()
+
+    def _renew(self, read: Callable[[], tuple[float, Stored]], rest: _Rest) -> None:
         """The view in use goes on taking changes meanwhile, so the new one catches up before it takes over."""
         with self._following:
             self._written = set()
         started = time.monotonic()
         try:
-            stored = read()
+            as_of, stored = read()
             view = self._view(stored, self.state.view)
+        except Exception:
+            self._renewal_failed = True  # then a look at the journal that works is no sign that all is well
+            raise
         finally:
             rest.begin(started)
+        self._renewal_failed = False
         stored, _ = self._source.following(stored, thorough=True)
         with self._following:
+            now = time.time()
             stored, step = self._source.following(stored, thorough=True)
-            self._show(self._source.with_posts(stored, self._written), view)
-            self._written, self._doubt, self._behind = None, step.unexplained, step.behind
+            stored, self._written = self._source.with_posts(stored, self._written), None
+            self._show(stored, now if step.proven else as_of, view)
+            self._doubt, self._behind, self._unproven_looks = step.unexplained, step.behind, 0
         _log.debug("Version %d holds %d assignments.", self.state.version, len(stored.changed))
 
-    def _show(self, stored: Stored, on: View | None = None) -> None:
+    def _show(self, stored: Stored, as_of: float, on: View | None = None) -> None:
         """`on` is a view with the same base, if the one in use has another."""
         changed, view = stored.changed, on or self.state.view
         if changed.size and (len(changed.base.data) < _TINY or 2 * changed.size > len(changed.base.data)):
@@ -198,7 +209,7 @@ class Live:
         if (stored.changed, stored.aliases, stored.model) != (view.changed, view.aliases, view.model):
             view = self._view(stored, view)
         self._stored, version = stored, self.state.version + self._differs(view)
-        self.state = replace(self.state, view=view, version=version, stale=stored.stale, writable=stored.writable)
+        self.state = State(view, as_of, stored.stale, stored.writable, version, self.state.problem)
 
     def _differs(self, view: View) -> bool:
         """A renewal that finds nothing new is no new version."""

@@ -150,7 +150,8 @@ def _read(connection: Connection, model: Path | None) -> Stored:
     schema, place = schema_of(database, state), model_place(database).at(model)
     snapshot = current_snapshot(schema, ALL_DETAILS, connection.progress).compacted()
     stored = Stored(snapshot.replica.changed, read_aliases(database), False, schema.editable, place)
-    return _holding(stored, snapshot, state)
+    # A ranking may have ended before the snapshot's cursor began.
+    return _holding(stored, snapshot, replace(state, fingerprint=current_state(connection).fingerprint))
 
 
 def _holding(stored: Stored, snapshot: Snapshot, state: StoreState) -> Stored:

@@ -83,7 +83,8 @@ def _followed(schema: Schema, details: Details, max_age: float = 0) -> Snapshot 
         _save(database, later := later.compacted())
     elif not (changed.size or any(replica.later_nodes.values())):
         with suppress(OSError):
-            save_progress(saved, later)
+            if commits:
+                save_progress(saved, later)
     elif max(changed.size, commits) > _REPLAYED and _compacting.acquire(blocking=False):
         (thread := threading.Thread(target=_compact, args=(database, later))).start()
         database.before_closing["compaction"] = thread.join

@@ -106,11 +106,8 @@ def read_deleted(database: Database) -> DeletedNames:
 
 def unused_names(transaction: Transaction, kind: Kind, names: Collection[str]) -> set[str]:
     """Lock the state before asking, and store the other names in the same transaction: see `begin_purge`."""
-    return set(
-        transaction.run(statement("native/deletion/read_unused_names", kind), unlogged({"names": list(names)})).value()[
-            0
-        ]
-    )
+    ((unused,),) = transaction.run(statement("native/deletion/read_unused_names", kind), unlogged({"names": [*names]}))
+    return set(unused)
 
 
 def begin_purge(database: Database) -> None:

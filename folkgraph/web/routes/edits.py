@@ -133,7 +133,8 @@ def _add_removal(app: FastAPI, service: Service, kind: Kind) -> None:
     @app.delete(f"/api/{kind}s", name=f"remove_{kind}", description=summary, **gives(NameRemoved, 404, *_REFUSALS))
     async def remove(asked: NameRemoval) -> Response:
         work = partial(service.live.remove, kind, asked.name, dry_run=asked.dry_run)
-        return answer(asdict(await _edited(service, work, kind, [asked.name], "name")), service.live.state)
+        removed = await _edited(service, work, kind, [asked.name], "name")
+        return answer({field: getattr(removed, field) for field in NameRemoved.__annotations__}, service.live.state)
 
 
 async def _edited(service: Service, work: Callable[[], Report], kind: Kind, names: Iterable[str], field: str) -> Report:
