@@ -25,10 +25,12 @@ SUMMARY = pytest.StashKey[list[str]]()
 
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="only what needs no server, browser, cluster or real data")
+    parser.addoption("--slow", action="store_true", help="also the tests that are marked slow")
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "bare: the database starts without the store's constraints and indexes")
+    config.addinivalue_line("markers", "slow: too long for CI, so it runs only with --slow")
     # A worker of pytest-xdist hands its `workeroutput` to the process that prints.
     config.stash[SUMMARY] = getattr(config, "workeroutput", {}).setdefault("summary", [])
     # Fixtures of a wider scope run before `isolated_settings`.
@@ -43,6 +45,9 @@ def pytest_configure(config):
 
 
 def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if item.get_closest_marker("slow") and not config.getoption("slow"):
+            item.add_marker(pytest.mark.skip(reason="it runs with --slow"))
     if config.getoption("quick"):
         slow = {item for item in items if needs.need_of(item) is not needs.Need.NOTHING}
         config.hook.pytest_deselected(items=list(slow))

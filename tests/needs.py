@@ -43,7 +43,7 @@ def slow_files_first(items):
     """So that no process is left with a long file when the others are done. A file's tests keep their order."""
     weights = {}
     for item in items:
-        weights[item.path] = weights.get(item.path, 0) + need_of(item).value
+        weights[item.path] = weights.get(item.path, 0) + need_of(item).value * (not item.get_closest_marker("skip"))
     return sorted(items, key=lambda item: -weights[item.path])
 
 

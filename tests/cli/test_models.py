@@ -104,6 +104,7 @@ def test_a_model_does_not_outlive_a_clear_from_another_machine(database, file, t
     assert has_no_model()
 
 
+@pytest.mark.slow
 def test_a_restore_finds_the_model_of_its_own_store_and_no_other(file, other, tmp_path):
     run("load", file, "--no-rank")
     path = Path(run_json("train")["model"])

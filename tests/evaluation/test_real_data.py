@@ -18,7 +18,9 @@ EXPECTED = {
 }
 
 
-@pytest.mark.parametrize(("column", "name", "least"), [(0, "lastfm", 0.315), (1, "ml-10m", 0.187)])
+@pytest.mark.parametrize(
+    ("column", "name", "least"), [(0, "lastfm", 0.315), pytest.param(1, "ml-10m", 0.187, marks=pytest.mark.slow)]
+)
 def test_the_given_splits(real_data, column, name, least):
     report = evaluate(read(real_data / name), [*EXPECTED, "learned"], held_out=real_data / name / "held-out.jsonl")
     for method, row in EXPECTED.items():

@@ -38,6 +38,7 @@ def test_the_importer_makes_the_store_that_bolt_makes(graph, monkeypatch, isolat
     assert not (isolated_settings / "import-files").exists()
 
 
+@pytest.mark.slow
 def test_a_running_server_is_replaced_only_while_blank_and_other_clients_go_on():
     with folkgraph.connect() as local, folkgraph.connect() as other:
         assert local.status().assignments == other.status().assignments == 0

@@ -1,6 +1,4 @@
-"""Two million assignments on a small heap. It takes minutes, so it runs only with FOLKGRAPH_TEST_LARGE=1."""
-
-import os
+"""Two million assignments on a small heap."""
 
 import numpy as np
 import pytest
@@ -9,7 +7,7 @@ import folkgraph
 from folkgraph.localdb import ManagedServer
 from tests.servers import RELEASE, ask
 
-pytestmark = pytest.mark.skipif(os.environ.get("FOLKGRAPH_TEST_LARGE") != "1", reason="set FOLKGRAPH_TEST_LARGE=1")
+pytestmark = pytest.mark.slow
 
 ASSIGNMENTS = 2_000_000
 GIANT = ASSIGNMENTS // 10  # the assignments of one user, each a post of its own; and those of one tag

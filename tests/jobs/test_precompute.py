@@ -141,6 +141,7 @@ def test_large_data_gets_the_local_method_and_says_so(loaded, monkeypatch):
     assert loaded.precompute(fast=False).method == "exact"
 
 
+@pytest.mark.slow
 def test_the_query_agrees_with_the_exact_top_five_on_real_posts(graph, driver, real_data):
     """On the set where the two differ most."""
     data = folkgraph.read(real_data / "ml-10m")

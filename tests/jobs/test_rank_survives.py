@@ -84,7 +84,7 @@ def contents(address):
         return stored_triples(cypher), stored_ranks(cypher), cypher(LISTS)
 
 
-@pytest.mark.parametrize("victim", ["client", "server"])
+@pytest.mark.parametrize("victim", ["client", pytest.param("server", marks=pytest.mark.slow)])
 def test_kill_9_in_rank_and_precompute(own_server, address, monkeypatch, victim):
     for module in (scores, precompute):
         monkeypatch.setattr(module, "BATCH_SIZE", BATCH)

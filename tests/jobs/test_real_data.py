@@ -1,12 +1,8 @@
-import os
-from dataclasses import astuple
-
 import numpy as np
 import pytest
 from scipy import sparse
 
 import folkgraph
-from folkgraph.store.state import Sizes
 from tests.store.stores import l1, stored_ranks, stored_triples
 
 DATA_SETS = {
@@ -30,11 +26,18 @@ def power_iteration(triples):
 
 
 @pytest.mark.parametrize("file", DATA_SETS)
+def test_counts(real_data, file):
+    data = folkgraph.read(real_data / file)
+    assert (len(data.users), len(data.tags), len(data.resources), len(data), len(data.post_starts) - 1) == DATA_SETS[
+        file
+    ]
+
+
+@pytest.mark.parametrize(
+    "file", [pytest.param(file, marks=[pytest.mark.slow] * (sizes[3] > 50_000)) for file, sizes in DATA_SETS.items()]
+)
 def test_counts_and_ranks(graph, cypher, real_data, file):
     data = folkgraph.read(real_data / file)
-    assert astuple(Sizes.of(data)) == tuple(DATA_SETS[file][place] for place in (0, 1, 2, 4, 3))
-    if len(data) > 50_000 and not os.environ.get("FOLKGRAPH_TEST_LARGE"):
-        pytest.skip("its counts are right; set FOLKGRAPH_TEST_LARGE=1 to load and rank it too")
     graph.load(data)
     graph.rank()
     status = graph.status()

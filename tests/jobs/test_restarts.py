@@ -35,6 +35,7 @@ def managed(own_home, isolated_settings, monkeypatch):
         yield opened
 
 
+@pytest.mark.slow
 def test_everything_that_is_open_carries_on_after_a_restore(managed, tmp_path, monkeypatch):
     backed_up = backups.back_up(managed, dump := tmp_path / "dump").assignments
     address, errors = managed.server.address(), []

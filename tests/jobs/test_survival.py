@@ -107,7 +107,7 @@ def cypher_of(server):
     return cypher
 
 
-@pytest.mark.parametrize("job", JOBS)
+@pytest.mark.parametrize("job", [pytest.param(job, marks=[pytest.mark.slow] * (job == "load")) for job in JOBS])
 def test_a_killed_server_loses_no_acknowledged_post(own, monkeypatch, job):
     before, after, step = JOBS[job]
     if before:
@@ -149,6 +149,7 @@ def test_a_killed_server_loses_no_acknowledged_post(own, monkeypatch, job):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it limits the file size of a running process")
+@pytest.mark.slow
 def test_a_full_disk_is_a_clear_error_and_loses_nothing(own, monkeypatch):
     """Under a limit on file size, the server's writes fail as they do on a full disk."""
     with folkgraph.connect() as graph:
@@ -195,6 +196,7 @@ def test_a_backup_is_restored_and_a_bad_one_replaces_nothing(own, tmp_path, monk
     assert not (own.folder / "staging").exists()
 
 
+@pytest.mark.slow
 def test_a_backup_of_a_mapped_graph_counts_the_querys_assignments(own, tmp_path):
     dump, triples = tmp_path / "mapped.dump", LOADED[:50]
     with driver_of(own) as driver, folkgraph.connect() as graph:

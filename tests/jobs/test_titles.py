@@ -95,6 +95,7 @@ def test_what_is_removed_is_not_suggested(loaded, driver, cypher):
     assert cypher(INDEXES) == []
 
 
+@pytest.mark.slow
 def test_real_questions_get_their_tags(graph, driver, real_data):
     held_out = hold_out(folkgraph.read(real_data / "travel" / "posts.jsonl.gz"), "time", seed=0)
     graph.load(held_out.training)

@@ -55,6 +55,7 @@ def test_after_a_killed_and_a_failed_import_one_of_two_at_once_wins(managed):
     assert ask(managed.address(), NAMES) == ["b", results[True]]
 
 
+@pytest.mark.slow
 def test_a_write_just_before_the_stop_is_kept_and_an_empty_database_is_replaced(managed):
     def write_at_the_last_moment(label, done, total):
         if label == "Stopping Neo4j" and not done:

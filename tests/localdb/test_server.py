@@ -53,6 +53,7 @@ def test_racing_and_killed_starts_leave_one_private_server(managed):
         assert (managed.folder / "server.json").stat().st_mode & 0o777 == 0o600
 
 
+@pytest.mark.slow
 def test_data_and_address_outlive_a_crash_a_reused_pid_and_growth(managed, monkeypatch):
     monkeypatch.setattr(server, "machine_memory_mb", lambda: 16_384)
     address = managed.start(assignments=1000)
@@ -94,6 +95,7 @@ def test_data_and_address_outlive_a_crash_a_reused_pid_and_growth(managed, monke
     assert not managed.status().running
 
 
+@pytest.mark.slow
 def test_deleting_the_data_folder_keeps_the_password_in_force(managed):
     address = managed.start()
     managed.stop()
@@ -102,6 +104,7 @@ def test_deleting_the_data_folder_keeps_the_password_in_force(managed):
     assert ask(address, "RETURN 1") == [1]
 
 
+@pytest.mark.slow
 def test_where_each_stop_is_a_kill_a_dump_holds_the_last_write(managed, monkeypatch, tmp_path):
     monkeypatch.setattr(psutil.Process, "terminate", psutil.Process.kill)  # as on Windows
     listened = []
