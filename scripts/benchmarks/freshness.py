@@ -141,9 +141,8 @@ def measure(posts: Posts, address: Address, length: float, soak: int) -> Iterato
             with writer(target) as write:
                 times = [seconds_until_shown(api, write, posts) for _ in range(2 * SAMPLES)][SAMPLES:]
             yield f"a post through {way} shows", duration(statistics.median(times)), f"at most {duration(max(times))}"
-        clients.submit(writes_a_second, server, posts, length).result()  # Java compiles meanwhile
-        ours = clients.submit(writes_a_second, server, posts, length).result()
-        by_statement = clients.submit(writes_a_second, (address, ADD_POST), posts, length).result()
+        for target in ((address, ADD_POST), server):
+            clients.submit(writes_a_second, target, posts, 2 * length).result()  # Java compiles meanwhile
         for kind, fields in (("exact", {}), ("`fast`", {"fast": "true"})):
             time.sleep(2)
             idle = p99(api, partial(posts.question, **fields), length)
@@ -152,6 +151,9 @@ def measure(posts: Posts, address: Address, length: float, soak: int) -> Iterato
             notes = f"{busy / idle:.1f} times an idle server's, at {writing.result():.0f} writes a second"
             yield f"p99 of {kind} suggestions beside the API's writers", duration(busy), notes
         yield from soaked(server, address, posts, soak)
+        # As late as the peer's, so that Java is as warm.
+        ours = clients.submit(writes_a_second, server, posts, length).result()
+        by_statement = clients.submit(writes_a_second, (address, ADD_POST), posts, length).result()
         yield "exports by the server since its start", f"{api.metric('folkgraph_exports_total'):.0f}", ""
     writes_a_second((address, PLAIN_CYPHER), posts, length)
     plain = writes_a_second((address, PLAIN_CYPHER), posts, length)
