@@ -7,6 +7,7 @@ import os
 import random
 import time
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 
 import neo4j
 import psutil
@@ -167,7 +168,8 @@ def rows(data):
 
 @pytest.fixture
 def walk(isolated_settings, tmp_path, monkeypatch):
-    ManagedServer(isolated_settings, release=servers.RELEASE.version, heap_mb=servers.HEAP_MB).start()
+    of_release = partial(ManagedServer, release=servers.RELEASE.version, heap_mb=servers.HEAP_MB)
+    monkeypatch.setattr("folkgraph.jobs.managed.ManagedServer", of_release)
     for module, name, value in (
         (changes, "_SLIGHT", 10),  # so that this small store has changes on top of its base, and compactions
         (follower, "_TINY", 0),

@@ -167,6 +167,7 @@ def test_a_full_disk_is_a_clear_error_and_loses_nothing(own, monkeypatch):
     assert_finishes("load", cypher_of(own), [("live", "a", "page")])
 
 
+@pytest.mark.slow
 def test_a_backup_is_restored_and_a_bad_one_replaces_nothing(own, tmp_path, monkeypatch):
     cypher, dump = cypher_of(own), tmp_path / "last night's, (1).dump"
     work("load")

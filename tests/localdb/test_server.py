@@ -30,6 +30,7 @@ def edit_state(managed, **changes):
     path.write_text(json.dumps(json.loads(path.read_text()) | changes))
 
 
+@pytest.mark.slow
 def test_racing_and_killed_starts_leave_one_private_server(managed):
     with start_elsewhere(managed) as killed:
         while not (pid := managed.status().pid):
