@@ -14,7 +14,6 @@ import folkgraph
 from folkgraph import FolkRank, Folksonomy
 from folkgraph.data import write
 from folkgraph.localdb import ManagedServer
-from folkgraph.methods.catalogue import method_called
 from folkgraph.settings import KINDS, home
 from folkgraph.store.queries import library
 from folkgraph.store.statements import CYPHER
@@ -27,6 +26,7 @@ from scripts.benchmarks.timing import median_seconds, run_measured, with_memory
 SINCE = "2023-01-01"
 BULK = 256
 DAMPINGS = 0.5, 0.85, 0.99
+COUNTING = "mix", "cf", "bll"
 
 
 class Cost(NamedTuple):
@@ -59,7 +59,6 @@ def in_python(data: Folksonomy, folder: Path) -> Costs:
     post, *_ = pairs = draw_pairs(data, BULK, real=True)
     ranker, file, tag = FolkRank(data), folder / "written.csv", busiest(data)["tag"]
     damped = {damping: ranker.using("paper", damping=damping) for damping in DAMPINGS}
-    counting = {name: method_called(name).fit(ranker) for name in ("mix", "cf", "bll")}
     yield from in_this_process(
         {
             "write CSV": lambda: write(data, file),
@@ -71,10 +70,7 @@ def in_python(data: Folksonomy, folder: Path) -> Costs:
             f"`recommend_many`, {BULK}": lambda: ranker.recommend_many(pairs),
             "the same, `fast`": lambda: ranker.recommend_many(pairs, fast=True),
             "the same, `fast`, d = 0.99": lambda: damped[0.99].recommend_many(pairs, fast=True),
-            **{
-                f"the same, `{name}`": lambda method=method: list(method.recommend_many(pairs))
-                for name, method in counting.items()
-            },
+            **{f"the same, `{name}`": partial(ranker.recommend_many, pairs, method=name) for name in COUNTING},
             "the text index": lambda: FolkRank(data).tables.text,
             "`recommend`, from a title": lambda: ranker.recommend(post[0], title=f"About {tag}"),
             "`related`, a resource": lambda: ranker.related(post[1]),
