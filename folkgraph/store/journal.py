@@ -123,7 +123,7 @@ def start(database: Database) -> Reading:
         if (later := database.position()) == position:
             break
     cursor = Cursor(position, 0, [entry.date for entry in page.entries], page.now, page.now - _NEAR)
-    return Reading(cursor, page.totals, proven=later == position)
+    return Reading(cursor, page.totals)
 
 
 def read(

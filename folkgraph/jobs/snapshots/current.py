@@ -41,12 +41,12 @@ def current_snapshot(schema: Schema, details: Details, progress: Progress, *, ma
 
     It has at least the `details`. That of a query that is not saved never reaches the disk.
     """
-    database, folder = schema.database, folder_of(schema.database)
     origin = Origin(schema.identity, schema.state.last_removal, secrets.token_hex(8), time.time())
+    if schema.identity is not None and (followed := _followed(schema, details, max_age)):
+        return followed
+    database, folder = schema.database, folder_of(schema.database)
     if schema.identity is None:
         folder /= "unsaved"
-    elif followed := _followed(schema, details, max_age):
-        return followed
     else:
         _make_room(schema)
     start = journal.start(database)

@@ -76,15 +76,14 @@ class Replica:
 
         A look proves nothing while a commit is under way. One more follows the proof, to compare the counts.
         """
-        replica, proven, more = self, False, False
+        replica, proven = self, False
         for _ in range(_LOOKS):
             replica, step = replica.following(database)
-            more |= step.more
             if step.behind or proven or step.unexplained or (step.proven and step.settled):
                 break
             proven = step.proven
         settled = step.proven and step.settled
-        return replica, replace(step, proven=(proven or step.proven) and not step.behind, more=more, settled=settled)
+        return replica, replace(step, proven=(proven or step.proven) and not step.behind, settled=settled)
 
     def with_posts(self, database: Database, names: Iterable[tuple[str, str]], pairs: Sequence[Pair] = ()) -> "Replica":
         """With some posts as they are now. Each is given by the names or the node ids of its user and its resource."""
