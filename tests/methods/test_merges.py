@@ -173,25 +173,33 @@ def test_a_models_embeddings_count_as_evidence(monkeypatch):
     assert proposed(data) == {("js", "javascript"): "abbreviation"}
 
 
-def test_cosines_are_those_of_dense_vectors():
+@pytest.mark.parametrize("aspect", [0, 2], ids=["tags", "identity"])
+def test_cosines_are_those_of_dense_vectors(aspect):
     data = folksonomy(SHAPES["lopsided"])
     usage = Usage(Tables(data), None)
-    view, uses = usage._views[0], usage._uses
-    a, b = np.argsort(-np.bincount(data.tag_ids))[[2, 1]].astype(np.int32)
-    dense = np.zeros((len(data.resources), len(data.tags)))
+    view, uses = usage._views[aspect], usage._uses
+    dense = np.zeros((len(data.resources), len(view.mean)))
     for resource, row in enumerate(dense):
         row[view.rows.row(resource)[0]] = view.rows.row(resource)[1]
-    kept = ~np.isin(np.arange(len(data.tags)), [a, b])
 
-    def centred(tag):
+    def centred(tag, pair):
+        kept = ~np.isin(np.arange(len(view.mean)), pair if view.of_tags else [])
         rows = dense[uses.resources[uses.starts[tag] : uses.starts[tag + 1]]][:, kept]
         rows = rows[rows.any(axis=1)]
         return rows / np.linalg.norm(rows, axis=1, keepdims=True) - view.mean[kept]
 
-    one, other = centred(a), centred(b)
-    within = [(rows @ rows.T)[~np.eye(len(rows), dtype=bool)].mean() for rows in (one, other)]
-    found = kernels.cosines(view, uses, np.array([a]), np.array([b]))[[0, 1, 4], 0]
-    assert found == pytest.approx([(one @ other.T).mean(), *within], abs=1e-5)
+    # Runs of pairs with one common tag, whose resources have some of the rare tags and lack others.
+    tags = np.flatnonzero(np.bincount(data.tag_ids) > 1)
+    pairs = [(rare, common) for common in tags[:: len(tags) // 4] for rare in tags if rare != common]
+    found = kernels.cosines(view, uses, *np.array(pairs, np.int32).T.copy())[[0, 1, 4]].T
+    compared = 0
+    for pair, cosines in zip(pairs, found, strict=True):
+        one, other = (centred(tag, pair) for tag in pair)
+        if min(len(one), len(other)) > 1:
+            within = [(rows @ rows.T)[~np.eye(len(rows), dtype=bool)].mean() for rows in (one, other)]
+            assert cosines == pytest.approx([(one @ other.T).mean(), *within], abs=1e-5)
+            compared += 1
+    assert compared > 20
 
 
 @pytest.mark.parametrize("shape", SHAPES)

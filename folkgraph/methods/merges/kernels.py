@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from folkgraph.compiler import kernel
+from folkgraph.compiler import inlined, kernel
 from folkgraph.data.counts import Floats, TagCounts
 from folkgraph.data.names import Ids
 from folkgraph.data.posts import Positions
@@ -22,6 +22,14 @@ class Uses(NamedTuple):
     posts: Positions
     resources: Ids
     times: Times
+
+
+class Spans(NamedTuple):
+    """By tag: when it was used."""
+
+    first: Floats
+    last: Floats
+    days: Positions  # with a use
 
 
 class Aspect(NamedTuple):
@@ -89,48 +97,60 @@ def profiles(view: Aspect, uses: Uses, tags: Ids, length: int) -> tuple[NDArray[
     return leaders, strengths
 
 
-@kernel
-def _summed(view: Aspect, resources: Ids, one: np.int64, other: np.int64, sums: Weights) -> Floats:
-    """Add the rows up, each at length 1 without two columns. Returns their factors, which are 0 for empty rows."""
+@inlined
+def _add_rows(view: Aspect, resources: Ids, one: int, other: int, sums: Weights, factors: Floats) -> None:
+    """Each at length 1 without two columns. It notes their `factors`, which are 0 for empty rows."""
     starts, columns, weights = view.rows
-    factors = np.zeros(len(resources))
-    for place, resource in enumerate(resources):
-        squares = 0.0
-        for entry in range(starts[resource], starts[resource + 1]):
-            if columns[entry] != one and columns[entry] != other:
-                squares += weights[entry] ** 2
-        if squares:
-            factors[place] = 1 / np.sqrt(squares)
-            for entry in range(starts[resource], starts[resource + 1]):
-                sums[columns[entry]] += factors[place] * weights[entry]
+    for place in range(len(resources)):
+        entries, squares = range(np.uint64(starts[resources[place]]), np.uint64(starts[resources[place] + 1])), 0.0
+        for entry in entries:
+            squares += weights[entry] ** 2 * ((columns[entry] != one) & (columns[entry] != other))
+        factors[place] = 1 / np.sqrt(squares) if squares else 0.0
+        for entry in entries:
+            sums[np.uint32(columns[entry])] += factors[place] * weights[entry]
     if one >= 0:
         sums[one] = sums[other] = 0
-    return factors
 
 
-@kernel
-def _products(view: Aspect, resources: Ids, factors: Floats, own: Weights, theirs: Weights) -> Floats:
-    """Each row that is not empty, times the sum of its own tag, the sum of the other, and the mean."""
-    starts, columns, weights = view.rows
-    products, count = np.zeros((3, np.count_nonzero(factors))), 0
-    for place, resource in enumerate(resources):
-        if factors[place]:
+@inlined
+def _clear(view: Aspect, resources: Ids, sums: Weights) -> None:
+    starts, columns, _ = view.rows
+    for place in range(len(resources)):
+        for entry in range(np.uint64(starts[resources[place]]), np.uint64(starts[resources[place] + 1])):
+            sums[np.uint32(columns[entry])] = 0
+
+
+class _Side(NamedTuple):
+    """Means over the described resources of one tag. The cosine of any two is not yet taken from them."""
+
+    described: float
+    with_theirs: float  # the product with the other tag's sum
+    with_mean: float
+    within: float
+    spread: float  # of that
+
+
+@inlined
+def _side(view: Aspect, resources: Ids, factors: Floats, own: Weights, theirs: Weights) -> _Side:
+    (starts, columns, weights), mean, count = view.rows, view.mean, 0
+    for place in range(len(resources)):
+        count += factors[place] > 0
+    all_theirs = all_mean = total = squares = 0.0
+    for place in range(len(resources)):
+        factor = factors[place]
+        if factor > 0:
             with_own = with_theirs = with_mean = 0.0
-            for entry in range(starts[resource], starts[resource + 1]):
-                column, weight = columns[entry], factors[place] * weights[entry]
+            for entry in range(np.uint64(starts[resources[place]]), np.uint64(starts[resources[place] + 1])):
+                column, weight = np.uint32(columns[entry]), np.float64(weights[entry])
                 with_own += weight * own[column]
                 with_theirs += weight * theirs[column]
-                with_mean += weight * view.mean[column] * (own[column] != 0)
-            products[0, count], products[1, count], products[2, count] = with_own, with_theirs, with_mean
-            count += 1
-    return products
-
-
-@kernel
-def _clear(view: Aspect, resources: Ids, sums: Weights) -> None:
-    for resource in resources:
-        for entry in range(view.rows.starts[resource], view.rows.starts[resource + 1]):
-            sums[view.rows.columns[entry]] = 0
+                with_mean += weight * mean[column] * (own[column] != 0)
+            within = (factor * with_own - 1) / max(count - 1, 1) - factor * with_mean
+            all_theirs, all_mean = all_theirs + factor * with_theirs, all_mean + factor * with_mean
+            total, squares = total + within, squares + within**2
+    each = 1 / max(count, 1)
+    spread = np.sqrt(max(squares * each - (total * each) ** 2, 0.0))
+    return _Side(float(count), all_theirs * each, all_mean * each, (total - all_mean) * each, spread)
 
 
 @kernel
@@ -138,33 +158,35 @@ def cosines(view: Aspect, uses: Uses, rare: Ids, common: Ids) -> Floats:
     """Mean cosines of two resources, less that of any two, for each pair of tags.
 
     The rows: between the tags; and for each tag, within it, how that varies by use, and the uses with a description.
+    Pairs in a row with one common tag share its sum, unless the rare tag is a column that has to be left out of it.
     """
-    found, sums = np.zeros((7, len(rare))), np.zeros((2, len(view.mean)), np.float32)
-    overall = (view.mean.astype(np.float64) ** 2).sum()
+    found, (own, shared, apart) = np.zeros((7, len(rare))), np.zeros((3, len(view.mean)), np.float32)
+    overall, factors = (view.mean.astype(np.float64) ** 2).sum(), np.empty(np.diff(uses.starts).max())
+    of_b, shared_side = uses.resources[:0], _Side(0.0, 0.0, 0.0, 0.0, 0.0)
     for pair in range(len(rare)):
-        a, b = rare[pair], common[pair]
-        of_a = uses.resources[uses.starts[a] : uses.starts[a + 1]]
-        of_b = uses.resources[uses.starts[b] : uses.starts[b + 1]]
+        a, b = np.int64(rare[pair]), np.int64(common[pair])
         one, other, usual = np.int64(-1), np.int64(-1), overall
         if view.of_tags:
-            one, other, usual = np.int64(a), np.int64(b), overall - view.mean[a] ** 2 - view.mean[b] ** 2
-        factors_a, factors_b = _summed(view, of_a, one, other, sums[0]), _summed(view, of_b, one, other, sums[1])
-        first = _products(view, of_a, factors_a, sums[0], sums[1])
-        second = _products(view, of_b, factors_b, sums[1], sums[0])
-        _clear(view, of_a, sums[0])
-        _clear(view, of_b, sums[1])
-        if first.shape[1] and second.shape[1] > 1:
-            found[0, pair] = first[1].mean() / second.shape[1] - first[2].mean() - second[2].mean() + usual
-            found[1, pair], found[2, pair], found[3, pair] = _within(first, usual)
-            found[4, pair], found[5, pair], found[6, pair] = _within(second, usual)
+            one, other, usual = a, b, overall - view.mean[a] ** 2 - view.mean[b] ** 2
+        if not pair or b != common[pair - 1]:
+            _clear(view, of_b, shared)
+            of_b = uses.resources[uses.starts[b] : uses.starts[b + 1]]
+            _add_rows(view, of_b, other, other, shared, factors)
+            shared_side = _side(view, of_b, factors, shared, shared)
+        of_a, is_apart, second = uses.resources[uses.starts[a] : uses.starts[a + 1]], one >= 0 and shared[a] != 0, shared_side
+        if is_apart:
+            _add_rows(view, of_b, one, other, apart, factors)
+            second = _side(view, of_b, factors, apart, apart)
+        _add_rows(view, of_a, one, other, own, factors)
+        first = _side(view, of_a, factors, own, apart if is_apart else shared)
+        _clear(view, of_a, own)
+        if is_apart:
+            _clear(view, of_b, apart)
+        if first.described and second.described > 1:
+            found[0, pair] = first.with_theirs / second.described - first.with_mean - second.with_mean + usual
+            found[1, pair], found[2, pair], found[3, pair] = first.within + usual, first.spread, first.described
+            found[4, pair], found[5, pair], found[6, pair] = second.within + usual, second.spread, second.described
     return found
-
-
-@kernel
-def _within(products: Floats, usual: float) -> tuple[float, float, float]:
-    count = products.shape[1]
-    means = (products[0] - 1) / max(count - 1, 1) - products[2] - products[2].mean() + usual
-    return means.mean(), means.std(), float(count)
 
 
 @kernel
@@ -206,3 +228,16 @@ def mixing(uses: Uses, tags: Ids, others: Ids) -> Floats:
         if before + after:
             chances[pair] = min(before, after) / (before + after)
     return chances
+
+
+@kernel
+def handover(spans: Spans, tags: Ids, others: Ids) -> Floats:
+    """For each pair, the log odds that the gap between their times is a pause of one tag, and no matter of chance."""
+    (first, last, days), odds = spans, np.full(len(tags), -np.inf)
+    for pair in range(len(tags)):
+        one, other = tags[pair], others[pair]
+        gap, spanned = max(first[one] - last[other], first[other] - last[one]), last[one] - first[one]
+        pause = max((spanned + last[other] - first[other]) / max(days[one] + days[other] - 2, 1), 0.002)
+        if gap >= -pause and min(days[one], days[other]) > 1:
+            odds[pair] = -np.log(pause) - 2 * np.log1p(abs(gap) / pause)  # pauses have a heavy tail
+    return odds

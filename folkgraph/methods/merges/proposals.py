@@ -1,16 +1,19 @@
 """Pairs of tags that may mean the same, by their names and by what they are used on."""
 
 from dataclasses import dataclass, fields
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from folkgraph.data.counts import Floats
 from folkgraph.data.display import Columns, frame, html_table
 from folkgraph.data.vocabulary import Name
 from folkgraph.methods.learned.places import ModelPlace
 from folkgraph.methods.merges import rules
-from folkgraph.methods.merges.names import Likeness, TagNames
+from folkgraph.methods.merges.names import Likeness, Pair, TagNames
 from folkgraph.methods.merges.usage import Usage
+from folkgraph.ranking.solver.threads import run_together
 from folkgraph.ranking.tables import Tables
 from folkgraph.settings import check_k
 from folkgraph.text.words import Description, Words
@@ -75,12 +78,9 @@ def _proposed(tables: Tables, embedder: "Embedder | None") -> list[SimilarTags]:
         return []
     names, counts, popular = tables.data.tags.array.to_pylist(), tables.counts.of_tags, tables.counts.popular
     spellings, usage = TagNames(names, popular.tolist()), Usage(tables, embedder)
-    linked = spellings.pairs()
-    for least, following in ((rules.COMPARED, False), (rules.FOLLOWED, True)):
-        near = usage.neighbours(np.flatnonzero(counts >= least).astype(np.int32), following=following)
-        for one, other in zip(near.min(axis=1).tolist(), near.max(axis=1).tolist(), strict=True):
-            if (one, other) not in linked:
-                linked[one, other] = spellings.abbreviation(one, other)
+    # Comparing names keeps Python busy, and comparing uses leaves it free.
+    near, by_name = run_together(partial(_used_alike, usage, counts), spellings.pairs)
+    linked = {pair: spellings.abbreviation(*pair) for pair in near} | by_name
     places = np.sort(np.argsort(popular)[np.array(list(linked), np.int32).reshape(-1, 2)])
     common, rare = (popular[column].astype(np.int32) for column in places.T)
     links = np.fromiter(linked.values(), np.int8, len(linked))
@@ -95,6 +95,16 @@ def _proposed(tables: Tables, embedder: "Embedder | None") -> list[SimilarTags]:
         sizes = int(counts[tag]), int(counts[into])
         found.setdefault(tag, SimilarTags(names[tag], names[into], float(scores[pair]), reason, *sizes))
     return list(found.values())
+
+
+def _used_alike(usage: Usage, counts: Floats) -> dict[Pair, Likeness]:
+    near = np.concatenate(
+        [
+            usage.neighbours(np.flatnonzero(counts >= least).astype(np.int32), following=following)
+            for least, following in ((rules.COMPARED, False), (rules.FOLLOWED, True))
+        ]
+    )
+    return dict.fromkeys(zip(near.min(axis=1).tolist(), near.max(axis=1).tolist(), strict=True), Likeness.NONE)
 
 
 def _described(tables: Tables, one: list[str], other: list[str]) -> tuple[int, int]:

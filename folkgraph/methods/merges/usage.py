@@ -6,6 +6,7 @@ mean cosine within each tag. The cosine of any two resources is first taken from
 """
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -17,7 +18,8 @@ from folkgraph.data.names import Ids, Mask
 from folkgraph.data.posts import Positions
 from folkgraph.data.times import NO_TIME, Times
 from folkgraph.methods.merges import kernels
-from folkgraph.methods.merges.kernels import DAY, Aspect, Uses
+from folkgraph.methods.merges.kernels import DAY, Aspect, Spans, Uses
+from folkgraph.ranking.solver.threads import THREADS, run_together
 from folkgraph.ranking.tables import Tables
 from folkgraph.text.vectors import Sparse
 
@@ -71,39 +73,42 @@ class Usage:
         self._users = tables.counts.posts.users[uses.posts]
         sittings = days * len(data.users) + self._users  # a user and a day
         self._people, self._resources = _distinct(owners, self._users), _distinct(owners, uses.resources)
-        self._days, self._sittings = _distinct(owners, days), _distinct(owners, sittings)
-        are_known = len(np.unique(sittings)) >= _FEW_SITTINGS
+        self._sittings = _distinct(owners, sittings)
+        are_known = self._sittings.max() >= _FEW_SITTINGS or len(np.unique(sittings)) >= _FEW_SITTINGS
         self._independent = _FREE_USES * self._sittings if are_known else np.diff(uses.starts)
         # Time is told by the share of all uses so far, so that a quiet year is no long gap.
         clock, dated = np.sort(uses.times), np.add.reduceat(uses.times != NO_TIME, uses.starts[:-1], dtype=np.int64)
-        self._first, self._last = (
+        first, last = (
             clock.searchsorted(uses.times[uses.starts[:-1] + step]) / len(clock) for step in (0, (dated - 1).clip(0))
         )
-        self._days[dated < np.diff(uses.starts)] = 0  # an undated use could lie anywhere
+        # An undated use could lie anywhere.
+        self._spans = Spans(first, last, np.where(dated < np.diff(uses.starts), 0, _distinct(owners, days)))
 
     def neighbours(self, tags: Ids, *, following: bool = False) -> NDArray[np.int32]:
         """Pairs of these tags that are used on like things; if `following`, with one starting as the other ends."""
-        found = [np.empty((0, 2), np.int32)]
-        for view in self._views[: 2 if following else 3]:  # embeddings are dense, so they only judge pairs
-            columns, weights = kernels.profiles(view, self._uses, tags, _PROFILE)
-            rows = np.arange(len(tags)).repeat(_PROFILE)
-            profiles = sparse.csr_array((weights.ravel(), (rows, columns.ravel())), (len(tags), len(view.mean)))
-            profiles.eliminate_zeros()
-            lists = _heaviest(profiles.T.tocsr(), _LISTED)
-            for first in range(0, len(tags), _AT_ONCE):
-                near = profiles[first : first + _AT_ONCE] @ lists
-                one, other = tags[first : first + _AT_ONCE].repeat(np.diff(near.indptr)), tags[near.indices]
-                near.data[one == other] = 0
-                if following:
-                    near.data *= self._handover(one, other).clip(0)
-                near.eliminate_zeros()
-                best = _heaviest(near, _NEIGHBOURS).tocoo()
-                found.append(np.column_stack([tags[best.row + first], tags[best.col]]))
+        views = self._views[: 2 if following else 3]  # embeddings are dense, so they only judge pairs
+        return np.concatenate(run_together(*(partial(self._neighbours_in, view, tags, following) for view in views)))
+
+    def _neighbours_in(self, view: Aspect, tags: Ids, following: bool) -> NDArray[np.int32]:
+        columns, weights = kernels.profiles(view, self._uses, tags, _PROFILE)
+        rows = np.arange(len(tags)).repeat(_PROFILE)
+        profiles = sparse.csr_array((weights.ravel(), (rows, columns.ravel())), (len(tags), len(view.mean)))
+        profiles.eliminate_zeros()
+        lists, found = _heaviest(profiles.T.tocsr(), _LISTED), [np.empty((0, 2), np.int32)]
+        for first in range(0, len(tags), _AT_ONCE):
+            near = profiles[first : first + _AT_ONCE] @ lists
+            one, other = tags[first : first + _AT_ONCE].repeat(np.diff(near.indptr)), tags[near.indices]
+            near.data[one == other] = 0
+            if following:
+                near.data *= kernels.handover(self._spans, one, other).clip(0)
+            near.eliminate_zeros()
+            best = _heaviest(near, _NEIGHBOURS).tocoo()
+            found.append(np.column_stack([tags[best.row + first], tags[best.col]]))
         return np.concatenate(found)
 
     def evidence(self, rare: Ids, common: Ids) -> Evidence:
         data, uses = self._data, self._uses
-        earlier, later = np.where(self._first[rare] < self._first[common], [rare, common], [common, rare])
+        earlier, later = np.where(self._spans.first[rare] < self._spans.first[common], [rare, common], [common, rare])
         is_one_person = self._users[uses.starts[earlier + 1] - 1] == self._users[uses.starts[later]]
         return Evidence(
             *self._estimates(rare, common),
@@ -111,7 +116,7 @@ class Usage:
             kernels.shared(uses, self._tags_of, rare, common),
             kernels.shared(uses, self._tags_of, common, rare),
             kernels.mixing(uses, rare, common),
-            self._handover(rare, common),
+            kernels.handover(self._spans, rare, common),
             np.minimum(self._sittings[rare], self._sittings[common]),
             np.minimum(self._resources[rare], self._resources[common]),
             is_one_person | (np.minimum(self._people[rare], self._people[common]) >= _SEVERAL),
@@ -120,8 +125,12 @@ class Usage:
     def _estimates(self, rare: Ids, common: Ids) -> tuple[Estimate, Estimate]:
         """Cosines between the tags, over those within both or within the common one. Surer views weigh more."""
         sums, weights = np.zeros((2, 2, len(rare)))
+        order, cosines = np.argsort(common, kind="stable"), np.empty((7, len(rare)))
+        shares = [order[common[order] % THREADS == thread] for thread in range(THREADS)]
         for view in self._views:
-            between, own, spread, n, theirs, their_spread, m = kernels.cosines(view, self._uses, rare, common)
+            jobs = (partial(kernels.cosines, view, self._uses, rare[some], common[some]) for some in shares)
+            cosines[:, np.concatenate(shares)] = np.hstack(run_together(*jobs))
+            between, own, spread, n, theirs, their_spread, m = cosines
             within = np.where(n > 1, (own.clip(0) + theirs.clip(0)) / 2, theirs)
             variance = ((n - 1) * spread**2 + (m - 1) * their_spread**2) / (n + m - 2).clip(1)
             chance = 1 / n.clip(1, self._independent[rare]) + 1 / m.clip(1, self._independent[common])
@@ -134,15 +143,6 @@ class Usage:
         with np.errstate(divide="ignore"):
             likeness, fit = map(Estimate, sums / weights.clip(1e-300), weights**-0.5)
         return likeness, fit
-
-    def _handover(self, one: Ids, other: Ids) -> Floats:
-        """The log odds that the gap between two tags' times is a pause of one tag, and not a matter of chance."""
-        first, last, days = self._first, self._last, self._days
-        gap = np.maximum(first[one] - last[other], first[other] - last[one])
-        spans = last[one] - first[one] + last[other] - first[other]
-        pause = (spans / (days[one] + days[other] - 2).clip(1)).clip(0.002)
-        odds = -np.log(pause) - 2 * np.log1p(np.abs(gap) / pause)  # pauses have a heavy tail
-        return np.where((gap >= -pause) & (np.minimum(days[one], days[other]) > 1), odds, -np.inf)
 
 
 def _sampled(counts: Counts, times: Times) -> Uses:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from folkgraph.compiler import inlined, kernel
+from folkgraph.compiler import kernel
 from folkgraph.data.names import Ids, Mask
 from folkgraph.ranking.solver.kernels import push
 from folkgraph.ranking.solver.kernels.lanes import Floats
@@ -62,41 +62,36 @@ def best_tags(walk: Walk, frontier: Frontier, question: Question, k: int, depth:
     return ids[:k], scores[:k], pending
 
 
-@inlined
-def _tag_at(walk: Walk, node: int) -> int:
-    """−1 for a user or a resource."""
-    built, later = node - walk.first_tag, node - (len(walk.links.rows.starts) - 1)
-    tag = built if (built >= 0) & (built < walk.built_tags) else -1
-    return walk.built_tags + later if (later >= 0) & (later < len(walk.echo) - walk.built_tags) else tag
-
-
 @kernel
 def _guessed(walk: Walk, frontier: Frontier, used: int, question: Question) -> tuple[Ids, Floats, float, float, float]:
     """The tags that were reached, and their scores if the `rest` of the tags' weight is spread by degree.
 
     Then that rest, the weight that is pending anywhere, and the part of it that waits at tags.
     """
-    _, nodes, _, pending, passed = frontier
-    slots, count, anywhere = np.empty(used, np.int32), 0, 0.0
-    for slot in range(1, used + 1):
+    (_, nodes, _, pending, passed), (starts, _, _, degrees) = frontier, walk.links.rows
+    echo, background, allowed, left_out = walk.echo, question.background, question.allowed, question.left_out
+    first_later, later_tags = len(starts) - 1, len(echo) - walk.built_tags
+    slots, count, anywhere = np.empty(used + 1, np.uint32), np.uint32(0), 0.0
+    for slot in range(np.uint64(1), np.uint64(used + 1)):
         slots[count] = slot
-        count += _tag_at(walk, nodes[slot]) >= 0
+        built, later = np.uint32(nodes[slot] - walk.first_tag), np.uint32(nodes[slot] - first_later)
+        count += np.uint32((built < walk.built_tags) | (later < later_tags))
         anywhere += pending[slot]
     tags, scores, rest, waiting = np.empty(count, np.int32), np.empty(count), question.on_tags, 0.0
-    for place, slot in enumerate(slots[:count]):
-        tags[place] = _tag_at(walk, nodes[slot])
-        scores[place] = (1 - walk.damping) * (passed[slot] + pending[slot] * walk.echo[tags[place]])
+    for place in range(count):
+        slot, node = slots[place], nodes[slots[place]]
+        tags[place] = node - walk.first_tag if node < first_later else node - first_later + walk.built_tags
+        scores[place] = (1 - walk.damping) * (passed[slot] + pending[slot] * echo[tags[place]])
         rest -= scores[place]
         waiting += pending[slot]
     for_each_degree = (rest + question.by_degree) / walk.degree_of_a_kind
-    for place, tag in enumerate(tags):
-        scores[place] += question.evenly * question.background[tag]
-        degree = walk.links.rows.degrees[nodes[slots[place]]]
-        scores[place] += for_each_degree * degree
-        if degree == GONE or (len(question.allowed) and not question.allowed[tag]):
-            scores[place] = -np.inf
-        for left_out in question.left_out:
-            scores[place] = -np.inf if tag == left_out else scores[place]
+    for place in range(count):
+        tag, degree = tags[place], degrees[nodes[slots[place]]]
+        is_out = degree == GONE or (len(allowed) > 0 and not allowed[tag])
+        for other in range(len(left_out)):
+            is_out |= tag == left_out[other]
+        score = scores[place] + question.evenly * background[tag] + for_each_degree * degree
+        scores[place] = -np.inf if is_out else score
     return tags, scores, rest, anywhere, waiting
 
 

@@ -34,9 +34,9 @@ class Frontier(NamedTuple):
     def of(cls, rows: Rows) -> "Frontier":
         """With room for nodes that come later."""
         slots = len(rows.degrees) + len(rows.degrees) // 100 + 100
-        slot_of, (nodes, lengths) = np.full(slots, -1, np.int32), np.zeros((2, slots + 1), np.int32)
+        slot_of, (nodes, lengths) = np.full(slots, -1, np.int32), np.zeros((2, slots + 2), np.int32)
         slot_of[: len(rows.starts) - 1] = -np.diff(rows.starts).astype(np.int32)
-        return cls(slot_of, nodes, lengths, np.zeros(slots + 1), np.zeros(slots + 1))
+        return cls(slot_of, nodes, lengths, np.zeros(slots + 2), np.zeros(slots + 2))
 
 
 @inlined
@@ -52,22 +52,24 @@ def _extra_row(links: Links, node: int) -> slice:
     return slice(links.extra.starts[place], links.extra.starts[place + found])
 
 
-@kernel
+@inlined
 def receive(frontier: Frontier, used: int, nodes: Columns, weights: NDArray[np.number], share: float) -> int:
     """Add share · weight to each node's pending weight. Returns the number of slots in use."""
     slot_of, reached, lengths, pending, passed = frontier
     for entry in range(len(nodes)):
         prefetch(slot_of, nodes[min(entry + _AHEAD, len(nodes) - 1)])
-        node = nodes[entry]
-        if slot_of[node] < 0:
-            used += 1
-            reached[used], lengths[used], pending[used], passed[used] = node, -slot_of[node], 0.0, 0.0
-            slot_of[node] = used
-        pending[np.uint32(slot_of[node])] += share * weights[entry]
+        node, free = nodes[entry], np.uint32(used + 1)
+        # Half of the nodes are new, which no branch predicts. So the free slot is filled in any case.
+        held = slot_of[node]
+        reached[free], lengths[free], pending[free], passed[free] = node, -held, 0.0, 0.0
+        slot = free if held < 0 else np.uint32(held)
+        slot_of[node] = slot
+        pending[slot] += share * weights[entry]
+        used += held < 0
     return used
 
 
-@kernel
+@inlined
 def push(links: Links, frontier: Frontier, used: int, damping: float, threshold: float, budget: int) -> tuple[int, int]:
     """Push each node with more than `threshold` pending for each entry of its row, while the budget of entries lasts.
 
@@ -95,7 +97,7 @@ def push(links: Links, frontier: Frontier, used: int, damping: float, threshold:
     return used, budget
 
 
-@kernel
+@inlined
 def pull(links: Links, frontier: Frontier, node: int) -> float:
     """What a node would receive if all pending weight moved one step, undamped."""
     rows, extra, built, changed = links.rows, links.extra, _built_row(links, node), _extra_row(links, node)
@@ -103,7 +105,7 @@ def pull(links: Links, frontier: Frontier, node: int) -> float:
     return received + _pulled(frontier, extra.columns[changed], extra.weights[changed], rows.degrees)
 
 
-@kernel
+@inlined
 def _pulled(frontier: Frontier, columns: Columns, weights: Weights, degrees: Floats) -> float:
     slot_of, pending, received = frontier.slot_of, frontier.pending, 0.0
     for entry in range(len(columns)):
