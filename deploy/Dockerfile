@@ -16,11 +16,9 @@ ENV NUMBA_CACHE_DIR=/var/cache/folkgraph/kernels \
 
 ARG EXTRAS=serve,learned
 COPY . /opt/source
-# Numba compares a source file's time with the one that it noted, and an image keeps only whole seconds.
-# It also reads a cache only where it could write.
+# Numba reads a cache only where it could write.
 RUN python3 -m venv /opt/folkgraph \
     && /opt/folkgraph/bin/pip install --quiet --no-cache-dir --no-compile "/opt/source[${EXTRAS}]" \
-    && find /opt/folkgraph/lib/*/site-packages/folkgraph -name '*.py' -exec touch --date=@1000000000 {} + \
     && /opt/folkgraph/bin/python -m compileall -q /opt/folkgraph/lib/*/site-packages/folkgraph \
     && install /opt/source/deploy/image/folkgraph /usr/local/bin/ \
     && install -m 644 /opt/source/deploy/image/cpu.sh /opt/source/deploy/image/health.py /opt/folkgraph/ \

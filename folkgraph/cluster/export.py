@@ -18,8 +18,8 @@ from folkgraph.progress import Progress
 from folkgraph.settings import KINDS, Kind
 from folkgraph.store.database import Database
 from folkgraph.store.exports import Details, Nodes, NodesByKind, as_positions
+from folkgraph.store.native.editing.merges import read_aliases
 from folkgraph.store.native.export import Slice, descriptions_of, read_slices
-from folkgraph.store.native.merges import read_aliases
 from folkgraph.store.schemas import Schema
 from folkgraph.store.statements import label
 

@@ -11,8 +11,8 @@ from folkgraph.data.times import parse_times
 from folkgraph.data.vocabulary import Name
 from folkgraph.errors import InputError
 from folkgraph.settings import Kind
-from folkgraph.store.native.post_edits import Action, PostEdit
-from folkgraph.store.native.removal import Target
+from folkgraph.store.native.editing.post_edits import Action, PostEdit
+from folkgraph.store.native.editing.removal import Target
 
 Time = date | str | float
 

@@ -20,11 +20,11 @@ from folkgraph.settings import Kind
 from folkgraph.store.database import Database
 from folkgraph.store.journal import journalled
 from folkgraph.store.mapped.claims import claimed_keys
-from folkgraph.store.native.check import FAULTS
-from folkgraph.store.native.deletion import begin_purge, close_notes, read_deleted, strip_suggestions
-from folkgraph.store.native.merges import delete_alias, merge_tags, read_aliases, read_stored_aliases
-from folkgraph.store.native.post_edits import EditedPost, PostEdit, edit_posts_together
-from folkgraph.store.native.removal import Target, measure_removal, remove_target, unknown
+from folkgraph.store.native.editing.check import FAULTS
+from folkgraph.store.native.editing.deletion import begin_purge, close_notes, read_deleted, strip_suggestions
+from folkgraph.store.native.editing.merges import delete_alias, merge_tags, read_aliases, read_stored_aliases
+from folkgraph.store.native.editing.post_edits import EditedPost, PostEdit, edit_posts_together
+from folkgraph.store.native.editing.removal import Target, measure_removal, remove_target, unknown
 from folkgraph.store.schemas import clear, editable_state, prepare, schema_of
 from folkgraph.store.scores import change_topics, with_seeds
 from folkgraph.store.state import Sizes, create_indexes, stored_state

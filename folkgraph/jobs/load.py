@@ -15,11 +15,11 @@ from folkgraph.jobs.edits import purge
 from folkgraph.jobs.reports import Assignment, LoadReport
 from folkgraph.settings import KINDS
 from folkgraph.store.journal import journalled
-from folkgraph.store.native.deletion import Removed
-from folkgraph.store.native.load import load
+from folkgraph.store.native.editing.deletion import Removed
+from folkgraph.store.native.editing.removal import EDIT_LOCK
+from folkgraph.store.native.loading.load import load
+from folkgraph.store.native.loading.sync import SyncPlan, apply_sync, plan_sync
 from folkgraph.store.native.posts import Rows
-from folkgraph.store.native.removal import EDIT_LOCK
-from folkgraph.store.native.sync import SyncPlan, apply_sync, plan_sync
 from folkgraph.store.schemas import check_case, editable_state, prepare
 
 _SHOWN = 20

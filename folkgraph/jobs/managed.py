@@ -13,7 +13,7 @@ from folkgraph.progress import Progress
 from folkgraph.store.database import Database
 from folkgraph.store.failures import Wording
 from folkgraph.store.link import Login
-from folkgraph.store.native.import_files import write_import_files
+from folkgraph.store.native.loading.import_files import write_import_files
 from folkgraph.store.state import create_indexes, is_blank
 
 # The importer is a second Java process, and a running server restarts for it. Below these sizes, Bolt is done first.

@@ -23,7 +23,7 @@ from folkgraph.settings import Kind, check_k
 from folkgraph.store.database import Transaction, job_threads
 from folkgraph.store.exports import NO_DETAILS, NodesByKind
 from folkgraph.store.list_order import ORDER_KEYS, ListOrder
-from folkgraph.store.native.deletion import index_lists
+from folkgraph.store.native.editing.deletion import index_lists
 from folkgraph.store.native.schema import NativeSchema
 from folkgraph.store.native.titles import TITLE_KEYS, await_title_indexes, write_title_facts
 from folkgraph.store.schemas import Schema, require_schema, text_kinds

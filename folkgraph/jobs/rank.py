@@ -21,7 +21,7 @@ from folkgraph.progress import Progress
 from folkgraph.settings import KINDS
 from folkgraph.store.database import job_threads
 from folkgraph.store.exports import ALL_DETAILS, NO_DETAILS, NodesByKind
-from folkgraph.store.native.merges import read_aliases
+from folkgraph.store.native.editing.merges import read_aliases
 from folkgraph.store.native.ranks import confirmed
 from folkgraph.store.schemas import Schema, given_mapping, require_schema, text_kinds
 from folkgraph.store.scores import ById, StoredRanks, Written, finish_ranking

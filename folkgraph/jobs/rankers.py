@@ -11,7 +11,7 @@ from folkgraph.methods.learned.places import ModelPlace
 from folkgraph.settings import DAMPING, TOLERANCE, VARIANT, Variant, check_k, check_solver, check_variant
 from folkgraph.store.database import Database
 from folkgraph.store.exports import ALL_DETAILS, DESCRIPTIONS, Details
-from folkgraph.store.native.merges import read_aliases
+from folkgraph.store.native.editing.merges import read_aliases
 from folkgraph.store.schemas import require_schema
 from folkgraph.store.statements import statement
 

@@ -16,7 +16,7 @@ from folkgraph.jobs.text_kinds import solved_lists, solved_top
 from folkgraph.progress import Progress
 from folkgraph.settings import KINDS, Kind, check_k, check_kind, check_topic_name
 from folkgraph.store.exports import DESCRIPTIONS, NO_DETAILS, Details
-from folkgraph.store.native.merges import read_aliases
+from folkgraph.store.native.editing.merges import read_aliases
 from folkgraph.store.queries import LibraryQuery, Records, library, run_read_only
 from folkgraph.store.schemas import Schema, require_schema, schema_of, text_kinds
 from folkgraph.store.state import LastRanking, Sizes, StoreState, read_state, stored_state

@@ -116,8 +116,8 @@ class FolkRank(Ranker[Tables]):
         it will be asked about, as in `evaluate`.
         """
         from folkgraph.methods.learned.training import fit_model
-        from folkgraph.text.embeddings import Embedder
-        from folkgraph.text.encoders import DEFAULT_ENCODER, Encoder
+        from folkgraph.text.embeddings.embedder import Embedder
+        from folkgraph.text.embeddings.encoders import DEFAULT_ENCODER, Encoder
 
         require_lightgbm()
         place, embedder = self.model.at(model), None

@@ -15,8 +15,9 @@ from folkgraph.methods.scorer import Answer, Asked, Scorer, Solve, Wanted
 from folkgraph.ranking.explanation import NEIGHBOURS, Explainer
 from folkgraph.ranking.queries import Post, QueryLike
 from folkgraph.ranking.results import Recommendation
-from folkgraph.ranking.solver.threads import blocks, in_order
+from folkgraph.ranking.solver.solver import blocks
 from folkgraph.ranking.tables import Tables
+from folkgraph.threads import in_order
 
 if TYPE_CHECKING:
     from distributed import Client

@@ -15,10 +15,10 @@ from folkgraph.ranking.solver.exact import BestTags, Request
 from folkgraph.ranking.solver.iteration import Iteration, solve
 from folkgraph.ranking.solver.kernels.lanes import Floats
 from folkgraph.ranking.solver.layout import Layout
-from folkgraph.ranking.solver.solver import Solver
+from folkgraph.ranking.solver.solver import Solver, blocks
 from folkgraph.ranking.solver.system import Preference
-from folkgraph.ranking.solver.threads import blocks, in_order
 from folkgraph.settings import KINDS, Kind
+from folkgraph.threads import in_order
 
 if TYPE_CHECKING:
     from distributed import Client

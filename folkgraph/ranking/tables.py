@@ -17,7 +17,7 @@ from folkgraph.text.changed_index import ChangedIndex
 from folkgraph.text.index import Matcher, TextIndex, digest
 
 if TYPE_CHECKING:
-    from folkgraph.text.embeddings import Embedder, EmbeddingIndex
+    from folkgraph.text.embeddings.embedder import Embedder, EmbeddingIndex
 
 Table = TypeVar("Table")
 
@@ -118,6 +118,6 @@ class Tables:
         return compute() if self.cache is no_cache else self.cache(f"text-{name}-{digest(self.data)}", compute)
 
     def embeddings(self, embedder: "Embedder") -> "EmbeddingIndex":
-        from folkgraph.text.embeddings import EmbeddingIndex
+        from folkgraph.text.embeddings.embedder import EmbeddingIndex
 
         return self.kept((EmbeddingIndex, embedder.encoder), lambda: EmbeddingIndex(self.data, embedder))

@@ -15,9 +15,9 @@ from folkgraph.store.list_order import forget_order
 from folkgraph.store.mapped.claims import claimed_keys, release_all
 from folkgraph.store.mapped.query import bare, mapping_for, name_properties
 from folkgraph.store.mapped.schema import MappedSchema
-from folkgraph.store.native.deletion import Removed
+from folkgraph.store.native.editing.deletion import Removed
+from folkgraph.store.native.editing.removal import clear_store
 from folkgraph.store.native.export import Slice
-from folkgraph.store.native.removal import clear_store
 from folkgraph.store.native.schema import NativeSchema
 from folkgraph.store.queries import LibraryQuery, Records
 from folkgraph.store.scores import Leaders, Lists, Ranks, StoredRanks, Written

@@ -1,7 +1,7 @@
 """The index of resources by the terms of their descriptions. It is derived from the data, and needs no training."""
 
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -20,6 +20,7 @@ from folkgraph.text.numbering import Numbering, empty_numbering
 from folkgraph.text.shares import tags_by_term
 from folkgraph.text.vectors import NO_ROWS, Sparse, Weights
 from folkgraph.text.words import Description, Words, described, terms
+from folkgraph.threads import in_order
 
 SIMILAR = 60  # resources that vote
 # A term lists only its newest resources, and a look-up reads only the lists of its rarest terms. That bounds its cost.
@@ -242,16 +243,19 @@ def _trust(index: TextIndex, counts: Counts, resources: NDArray[np.intp]) -> flo
     return min(max(2 * by_text / by_habit - 1, 0.0), 1.0)
 
 
+def _read_ahead(data: Folksonomy, resources: NDArray[np.intp]) -> Iterator[tuple[NDArray[np.intp], Words]]:
+    """Some resources at a time, with their words. Python reads the next ones while kernels work on these."""
+    parts = [resources[first : first + _AT_ONCE] for first in range(0, len(resources), _AT_ONCE)]
+    return zip(parts, in_order(lambda some: Words.of(described(data, some)), parts), strict=True)
+
+
 def _built(
     tags: Names, tags_of: Sparse, data: Folksonomy | None, resources: NDArray[np.intp], newest_first: NDArray[np.intp]
 ) -> TextIndex:
     spellings, (seen, right) = Phrases.of(tags), np.zeros((2, len(tags), PLACES), np.float32)
     table, known, lengths = empty_numbering(0), 0, np.zeros(len(tags_of.starts), np.int64)
     columns, weights = [_NO_RESOURCES], [np.empty(0, np.float32)]
-    for first in range(0, len(resources), _AT_ONCE):
-        assert data is not None
-        some = resources[first : first + _AT_ONCE]
-        words = Words.of(described(data, some))
+    for some, words in _read_ahead(data, resources) if data is not None else ():
         tally(mentions(words, spellings), some, tags_of, seen, right)
         found = terms(words)
         part = vectors.counted(*found, table := table.with_room(known + len(found[0])), known)

@@ -14,7 +14,7 @@ from typing_extensions import TypedDict
 from folkgraph.jobs.live.follower import Live, State
 from folkgraph.questions.view import View
 from folkgraph.ranking.solver.kernels.lanes import LANES
-from folkgraph.ranking.solver.threads import THREADS
+from folkgraph.threads import THREADS
 from folkgraph.web import limits
 from folkgraph.web.metrics import Metrics
 from folkgraph.web.problems import Problem

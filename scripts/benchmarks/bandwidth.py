@@ -7,8 +7,8 @@ import numpy as np
 
 from folkgraph import FolkRank, Folksonomy
 from folkgraph.ranking.solver.kernels.lanes import LANES, zeros
-from folkgraph.ranking.solver.threads import THREADS, run_together
 from folkgraph.settings import DAMPING
+from folkgraph.threads import THREADS, run_together
 from scripts.benchmarks import inputs
 from scripts.benchmarks.timing import duration, median_seconds, print_table
 

@@ -15,7 +15,7 @@ from folkgraph.jobs.snapshots import delete_snapshots
 from folkgraph.settings import KINDS, TOLERANCE
 from folkgraph.store.database import unlogged
 from folkgraph.store.exports import NO_DETAILS
-from folkgraph.store.native.deletion import LIST_INDEX
+from folkgraph.store.native.editing.deletion import LIST_INDEX
 from folkgraph.store.scores import LISTED, ById
 from folkgraph.store.state import write_state
 from folkgraph.store.statements import CYPHER, statement

@@ -14,8 +14,8 @@ from folkgraph.data.scored import best
 from folkgraph.data.splits import hold_out, random_posts
 from folkgraph.evaluation import Report, evaluate
 from folkgraph.methods.related import related
-from folkgraph.text.embeddings import Embedder
-from folkgraph.text.encoders import DEFAULT_ENCODER, Encoder
+from folkgraph.text.embeddings.embedder import Embedder
+from folkgraph.text.embeddings.encoders import DEFAULT_ENCODER, Encoder
 from scripts.benchmarks import inputs
 from scripts.benchmarks.timing import duration, print_table, seconds
 

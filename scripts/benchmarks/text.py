@@ -18,8 +18,8 @@ from folkgraph import FolkRank, Folksonomy, Query, evaluate
 from folkgraph.data.scored import best
 from folkgraph.data.splits import hold_out
 from folkgraph.methods.learned.places import ModelPlace
-from folkgraph.text.embeddings import Embedder
-from folkgraph.text.encoders import DEFAULT_ENCODER, Encoder
+from folkgraph.text.embeddings.embedder import Embedder
+from folkgraph.text.embeddings.encoders import DEFAULT_ENCODER, Encoder
 from folkgraph.text.words import Description, described
 from scripts.benchmarks import inputs
 from scripts.benchmarks.crawl import crawl, named, zipf

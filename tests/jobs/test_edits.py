@@ -9,7 +9,7 @@ from neo4j.exceptions import Neo4jError
 import folkgraph
 from folkgraph.data import limits, normalise
 from folkgraph.errors import DatabaseError, InputError, UnknownNameError
-from folkgraph.store.native import removal
+from folkgraph.store.native.editing import removal
 from folkgraph.store.statements import CYPHER, statement
 from tests.folksonomies import folksonomy, lopsided
 from tests.store.stores import AWKWARD, Interrupted, interrupt_at, path_of, stored_triples

@@ -25,7 +25,8 @@ from folkgraph.localdb import ManagedServer
 from folkgraph.progress import silent
 from folkgraph.questions.view import Solving
 from folkgraph.store import journal
-from folkgraph.store.native import load, removal
+from folkgraph.store.native.editing import removal
+from folkgraph.store.native.loading import load
 from tests import servers
 from tests.folksonomies import folksonomy, lopsided
 from tests.oracle import Oracle

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from folkgraph.store.native import removal
+from folkgraph.store.native.editing import removal
 from tests.folksonomies import folksonomy, lopsided
 from tests.store.stores import add_post, stored_triples
 

@@ -6,7 +6,7 @@ import folkgraph
 from folkgraph.errors import DatabaseError
 from folkgraph.jobs import precompute as job
 from folkgraph.store.database import Database
-from folkgraph.store.native.deletion import LIST_INDEX
+from folkgraph.store.native.editing.deletion import LIST_INDEX
 from folkgraph.store.queries import library
 from tests.cli.running import run, run_json
 from tests.folksonomies import folksonomy, lopsided

@@ -13,7 +13,7 @@ from folkgraph.jobs import backups
 from folkgraph.jobs.managed import Managed
 from folkgraph.progress import silent
 from folkgraph.store import failures
-from folkgraph.store.native import load
+from folkgraph.store.native.loading import load
 from tests.folksonomies import folksonomy, lopsided
 from tests.jobs.test_watch import Looks
 

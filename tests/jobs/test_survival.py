@@ -17,7 +17,8 @@ import folkgraph
 from folkgraph.errors import DatabaseError
 from folkgraph.jobs import managed
 from folkgraph.localdb import ManagedServer, processes
-from folkgraph.store.native import load, removal
+from folkgraph.store.native.editing import removal
+from folkgraph.store.native.loading import load
 from tests import servers
 from tests.cli.running import run, run_json
 from tests.folksonomies import folksonomy

@@ -3,7 +3,8 @@ import pytest
 
 import folkgraph
 from folkgraph.errors import InputError
-from folkgraph.store.native import removal, sync
+from folkgraph.store.native.editing import removal
+from folkgraph.store.native.loading import sync
 from tests.cli.running import run
 from tests.folksonomies import folksonomy, lopsided
 from tests.store.stores import Interrupted, awkward_data, interrupt_at, stored_triples

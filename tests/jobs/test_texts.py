@@ -12,7 +12,7 @@ import folkgraph
 from folkgraph.errors import InputError
 from folkgraph.progress import silent
 from folkgraph.settings import home
-from folkgraph.store.native import sync
+from folkgraph.store.native.loading import sync
 from folkgraph.store.statements import CYPHER
 from tests.folksonomies import folksonomy
 from tests.jobs.applications import MAPPING, QUERY, add_bookmarks

@@ -12,7 +12,7 @@ from folkgraph import FolkGraphError, FolkRank, Folksonomy, read
 from folkgraph.errors import UnknownNameError
 from folkgraph.methods.related import Reason, groups, interests, likeness, related
 from folkgraph.ranking.tables import Tables
-from folkgraph.text.embeddings import Embedder
+from folkgraph.text.embeddings.embedder import Embedder
 from tests.folksonomies import SHAPES, folksonomy, lopsided, triples
 from tests.methods.scenes import scenes
 

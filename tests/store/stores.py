@@ -10,7 +10,7 @@ import folkgraph
 from folkgraph.progress import silent
 from folkgraph.store.database import Database
 from folkgraph.store.mapped.schema import MappedSchema
-from folkgraph.store.native import load as loading
+from folkgraph.store.native.loading import load as loading
 from folkgraph.store.native.schema import NativeSchema
 from folkgraph.store.schemas import prepare
 from folkgraph.store.statements import CYPHER

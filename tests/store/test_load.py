@@ -8,9 +8,9 @@ from hypothesis import given
 from folkgraph.errors import DatabaseError, InputError
 from folkgraph.settings import KINDS
 from folkgraph.store.exports import ALL_DETAILS
-from folkgraph.store.native import load as loading
-from folkgraph.store.native.difference import compare
 from folkgraph.store.native.export import export
+from folkgraph.store.native.loading import load as loading
+from folkgraph.store.native.loading.difference import compare
 from folkgraph.store.native.posts import batches
 from folkgraph.store.state import count, is_blank
 from tests import folksonomies

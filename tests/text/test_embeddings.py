@@ -9,10 +9,11 @@ import pytest
 
 from folkgraph import FolkRank, InputError, MissingExtraError, read
 from folkgraph.data import write
-from folkgraph.text import embeddings, encoders
-from folkgraph.text.embedding_cache import EmbeddingCache
-from folkgraph.text.embeddings import Embedder, EmbeddingIndex
-from folkgraph.text.encoders import DEFAULT_ENCODER, Encoder
+from folkgraph.text.embeddings import embedder as embeddings
+from folkgraph.text.embeddings import encoders
+from folkgraph.text.embeddings.cache import EmbeddingCache
+from folkgraph.text.embeddings.embedder import Embedder, EmbeddingIndex
+from folkgraph.text.embeddings.encoders import DEFAULT_ENCODER, Encoder
 from tests.text.sites import START, posts, site
 
 ROWS = list(posts(300))

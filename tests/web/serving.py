@@ -14,7 +14,7 @@ from folkgraph.errors import DatabaseError
 from folkgraph.jobs.live.follower import Live
 from folkgraph.jobs.live.sources import Stored
 from folkgraph.questions.view import Solving
-from folkgraph.store.native.post_edits import EditedPost
+from folkgraph.store.native.editing.post_edits import EditedPost
 from folkgraph.store.native.replica import Step
 from folkgraph.web import server
 from folkgraph.web.app import create_app

@@ -14,8 +14,8 @@ from folkgraph.jobs.live.sources import LiveSource, Stored
 from folkgraph.jobs.reports import MergeReport, RemovalReport
 from folkgraph.questions.view import Solving, View, compile_kernels
 from folkgraph.settings import Kind
-from folkgraph.store.native.post_edits import PostEdit
-from folkgraph.store.native.removal import unknown
+from folkgraph.store.native.editing.post_edits import PostEdit
+from folkgraph.store.native.editing.removal import unknown
 
 Report = TypeVar("Report")
 

@@ -19,8 +19,8 @@ from folkgraph.jobs.snapshots import Snapshot, current_snapshot, update_snapshot
 from folkgraph.methods.learned.places import ModelPlace
 from folkgraph.settings import Kind
 from folkgraph.store.exports import ALL_DETAILS
-from folkgraph.store.native.merges import read_aliases
-from folkgraph.store.native.post_edits import EditedPost, PostEdit
+from folkgraph.store.native.editing.merges import read_aliases
+from folkgraph.store.native.editing.post_edits import EditedPost, PostEdit
 from folkgraph.store.native.replica import Replica, Step
 from folkgraph.store.schemas import schema_of
 from folkgraph.store.state import StoreState

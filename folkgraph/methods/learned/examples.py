@@ -15,12 +15,13 @@ from folkgraph.methods.learned.features import Candidates, Features
 from folkgraph.methods.recommending import Pipeline
 from folkgraph.methods.scorer import Solve, Wanted
 from folkgraph.ranking.queries import ABSENT, Post, Query
-from folkgraph.ranking.solver.threads import blocks, in_order
+from folkgraph.ranking.solver.solver import blocks
 from folkgraph.ranking.tables import Tables
 from folkgraph.settings import Split
+from folkgraph.threads import in_order
 
 if TYPE_CHECKING:
-    from folkgraph.text.embeddings import Embedder
+    from folkgraph.text.embeddings.embedder import Embedder
 
 # A query and a peel each cost about as much as the data is large, so larger data gets fewer of both.
 FEWEST_POSTS, MOST_POSTS, POSTS_BY_ASSIGNMENTS = 1500, 7000, 3e9

@@ -21,16 +21,16 @@ from folkgraph.methods.learned.wording import WordFeatures
 from folkgraph.ranking.queries import ABSENT, Post
 from folkgraph.ranking.seeds import text_seeds
 from folkgraph.ranking.solver.iteration import Iteration, solve
+from folkgraph.ranking.solver.solver import blocks
 from folkgraph.ranking.solver.system import Preference
-from folkgraph.ranking.solver.threads import blocks
 from folkgraph.ranking.tables import Tables
 from folkgraph.text import evidence
 from folkgraph.text.index import Match
 from folkgraph.text.words import Description, described
 
 if TYPE_CHECKING:
-    from folkgraph.text.embeddings import Embedder
-    from folkgraph.text.encoders import Vectors
+    from folkgraph.text.embeddings.embedder import Embedder
+    from folkgraph.text.embeddings.encoders import Vectors
 
 Table = NDArray[np.float32]
 

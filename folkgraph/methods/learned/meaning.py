@@ -8,8 +8,8 @@ from scipy.sparse import csr_array
 from folkgraph.data.posts import Positions
 from folkgraph.ranking.tables import Tables
 from folkgraph.text import vectors
-from folkgraph.text.embeddings import Embedder
-from folkgraph.text.encoders import Vectors
+from folkgraph.text.embeddings.embedder import Embedder
+from folkgraph.text.embeddings.encoders import Vectors
 from folkgraph.text.index import tag_shares
 
 NEIGHBOURS, VOTERS = 80, 30

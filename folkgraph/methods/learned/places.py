@@ -14,11 +14,11 @@ from folkgraph.errors import InputError
 from folkgraph.methods.learned.model import Model, load_model, require_lightgbm, save_model
 from folkgraph.progress import Progress, silent
 from folkgraph.settings import home
-from folkgraph.text.embedding_cache import EmbeddingCache
+from folkgraph.text.embeddings.cache import EmbeddingCache
 
 if TYPE_CHECKING:
     from folkgraph.data import Folksonomy
-    from folkgraph.text.embeddings import Embedder
+    from folkgraph.text.embeddings.embedder import Embedder
 
 StrPath = str | PathLike[str]
 
@@ -99,8 +99,8 @@ class ModelPlace:
             or (encoder := self.load().encoder) is None
         ):
             return None
-        from folkgraph.text.embeddings import Embedder
-        from folkgraph.text.encoders import Encoder
+        from folkgraph.text.embeddings.embedder import Embedder
+        from folkgraph.text.embeddings.encoders import Encoder
 
         name, signature = encoder
         if not (found := Encoder.named(name)).is_same_as(signature):

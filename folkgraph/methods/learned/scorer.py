@@ -10,7 +10,7 @@ from folkgraph.methods.scorer import Answer, Asked, Wanted, best_of
 from folkgraph.ranking.tables import Tables
 
 if TYPE_CHECKING:
-    from folkgraph.text.embeddings import Embedder
+    from folkgraph.text.embeddings.embedder import Embedder
 
 
 class Learned:

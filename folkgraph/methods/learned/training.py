@@ -18,7 +18,7 @@ from folkgraph.settings import Split
 if TYPE_CHECKING:
     from lightgbm import Booster
 
-    from folkgraph.text.embeddings import Embedder
+    from folkgraph.text.embeddings.embedder import Embedder
 
 FEWEST_EXAMPLES = 20
 SETTINGS = {

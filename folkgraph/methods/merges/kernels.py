@@ -98,7 +98,7 @@ def profiles(view: Aspect, uses: Uses, tags: Ids, length: int) -> tuple[NDArray[
 
 
 @inlined
-def _add_rows(view: Aspect, resources: Ids, one: int, other: int, sums: Weights, factors: Floats) -> None:
+def _add_rows(view: Aspect, resources: Ids, one: np.int64, other: np.int64, sums: Weights, factors: Floats) -> None:
     """Each at length 1 without two columns. It notes their `factors`, which are 0 for empty rows."""
     starts, columns, weights = view.rows
     for place in range(len(resources)):
@@ -173,7 +173,8 @@ def cosines(view: Aspect, uses: Uses, rare: Ids, common: Ids) -> Floats:
             of_b = uses.resources[uses.starts[b] : uses.starts[b + 1]]
             _add_rows(view, of_b, other, other, shared, factors)
             shared_side = _side(view, of_b, factors, shared, shared)
-        of_a, is_apart, second = uses.resources[uses.starts[a] : uses.starts[a + 1]], one >= 0 and shared[a] != 0, shared_side
+        of_a, second = uses.resources[uses.starts[a] : uses.starts[a + 1]], shared_side
+        is_apart = view.of_tags and shared[a] != 0
         if is_apart:
             _add_rows(view, of_b, one, other, apart, factors)
             second = _side(view, of_b, factors, apart, apart)

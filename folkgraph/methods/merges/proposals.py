@@ -13,16 +13,16 @@ from folkgraph.methods.learned.places import ModelPlace
 from folkgraph.methods.merges import rules
 from folkgraph.methods.merges.names import Likeness, Pair, TagNames
 from folkgraph.methods.merges.usage import Usage
-from folkgraph.ranking.solver.threads import run_together
 from folkgraph.ranking.tables import Tables
 from folkgraph.settings import check_k
 from folkgraph.text.words import Description, Words
+from folkgraph.threads import run_together
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from folkgraph.methods.folkrank import FolkRank, ModelLike
-    from folkgraph.text.embeddings import Embedder
+    from folkgraph.text.embeddings.embedder import Embedder
 
 _REASONS = {
     **dict.fromkeys([Likeness.UNSEEN, Likeness.SPELLING], "spelling"),

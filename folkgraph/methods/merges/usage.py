@@ -19,12 +19,12 @@ from folkgraph.data.posts import Positions
 from folkgraph.data.times import NO_TIME, Times
 from folkgraph.methods.merges import kernels
 from folkgraph.methods.merges.kernels import DAY, Aspect, Spans, Uses
-from folkgraph.ranking.solver.threads import THREADS, run_together
 from folkgraph.ranking.tables import Tables
 from folkgraph.text.vectors import Sparse
+from folkgraph.threads import THREADS, run_together
 
 if TYPE_CHECKING:
-    from folkgraph.text.embeddings import Embedder
+    from folkgraph.text.embeddings.embedder import Embedder
 
 _SAMPLE = 200  # uses of each tag
 _TAGS_OF_RESOURCE = 30

@@ -19,8 +19,8 @@ from folkgraph.ranking.queries import ABSENT, Post
 from folkgraph.ranking.seeds import text_seeds
 from folkgraph.ranking.tables import Tables
 from folkgraph.text import vectors
-from folkgraph.text.embeddings import Embedder, EmbeddingIndex
-from folkgraph.text.encoders import Vectors
+from folkgraph.text.embeddings.embedder import Embedder, EmbeddingIndex
+from folkgraph.text.embeddings.encoders import Vectors
 from folkgraph.text.index import digest
 from folkgraph.text.words import Description, Words, described
 

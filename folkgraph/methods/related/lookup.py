@@ -19,7 +19,7 @@ from folkgraph.settings import DAMPING, TOLERANCE, VARIANT, check_k
 
 if TYPE_CHECKING:
     from folkgraph.data.counts import Floats
-    from folkgraph.text.embeddings import Embedder
+    from folkgraph.text.embeddings.embedder import Embedder
 
 
 def related(

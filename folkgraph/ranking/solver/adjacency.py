@@ -11,8 +11,8 @@ from folkgraph.ranking.solver.kernels import building
 from folkgraph.ranking.solver.kernels.building import Counts, Offsets
 from folkgraph.ranking.solver.kernels.lanes import Floats
 from folkgraph.ranking.solver.kernels.rows import Rows
-from folkgraph.ranking.solver.threads import run_together
 from folkgraph.settings import KINDS
+from folkgraph.threads import run_together
 
 
 class Adjacency(NamedTuple):

@@ -14,7 +14,7 @@ from folkgraph.ranking.solver.kernels.building import Nodes, Offsets
 from folkgraph.ranking.solver.kernels.lanes import Floats
 from folkgraph.ranking.solver.kernels.rows import Rows
 from folkgraph.ranking.solver.layout import Layout, Tally
-from folkgraph.ranking.solver.threads import run_together
+from folkgraph.threads import run_together
 
 # Given a name and a way to compute some arrays, it returns those arrays. A snapshot's cache has them from last time.
 Cache = Callable[[str, Callable[[], Arrays]], Arrays]

@@ -10,8 +10,8 @@ from folkgraph.ranking.solver.edges import Edges
 from folkgraph.ranking.solver.kernels import rows
 from folkgraph.ranking.solver.kernels.lanes import Floats, zeros
 from folkgraph.ranking.solver.kernels.rows import Rows
-from folkgraph.ranking.solver.threads import run_together
 from folkgraph.settings import Kind
+from folkgraph.threads import run_together
 
 # Below this, a thread's share is done sooner than it is handed over.
 ENTRIES_FOR_A_THREAD = 150_000

@@ -15,8 +15,8 @@ from folkgraph.ranking.solver.kernels.lanes import Floats
 from folkgraph.ranking.solver.kernels.rows import Rows
 from folkgraph.ranking.solver.products import ThreadedProducts
 from folkgraph.ranking.solver.system import Over, Preference, System
-from folkgraph.ranking.solver.threads import THREADS, run_together
 from folkgraph.settings import KINDS
+from folkgraph.threads import THREADS, run_together
 
 # Entries. In a larger graph, an even preference is spread too thin to hold up a proof, and a sweep waits for memory
 # more than for the end of a row.

@@ -1,7 +1,8 @@
 """The solver for one graph at one damping and tolerance. Each of its parts is made when it is first needed."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, TypeVar
 
 from folkgraph.data.names import Ids
 from folkgraph.ranking.solver.adjacency import Adjacency
@@ -10,11 +11,21 @@ from folkgraph.ranking.solver.changes import ChangedGraph
 from folkgraph.ranking.solver.edges import Cache, Edges, no_cache
 from folkgraph.ranking.solver.exact import BestTags, Request, best_tags
 from folkgraph.ranking.solver.kernels.building import Counts
+from folkgraph.ranking.solver.kernels.lanes import LANES
 from folkgraph.ranking.solver.local import LocalSolver, pays
 from folkgraph.ranking.solver.products import ThreadedProducts
 from folkgraph.ranking.solver.shortcuts import Shortcuts
 from folkgraph.ranking.solver.system import System
-from folkgraph.ranking.solver.threads import THREADS
+from folkgraph.threads import THREADS
+
+Item = TypeVar("Item")
+
+
+def blocks(items: Iterable[Item]) -> Iterator[list[Item]]:
+    """As many at a time as one pass over the edges can solve."""
+    remaining = iter(items)
+    while block := list(islice(remaining, LANES)):
+        yield block
 
 
 class Solver:

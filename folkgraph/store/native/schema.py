@@ -13,11 +13,11 @@ from folkgraph.progress import Progress, silent
 from folkgraph.settings import KINDS, Kind
 from folkgraph.store.database import Database, Transaction, each_in_parallel, unlogged
 from folkgraph.store.exports import Details, Export, Nodes, NodesByKind
-from folkgraph.store.native.deletion import unused_names
+from folkgraph.store.native.editing.deletion import unused_names
+from folkgraph.store.native.editing.merges import find_aliases
+from folkgraph.store.native.editing.removal import drop_topic_indexes, topic_index
 from folkgraph.store.native.export import Slice, export, plan_slices
-from folkgraph.store.native.merges import find_aliases
 from folkgraph.store.native.ranks import count_scored, write_ranks
-from folkgraph.store.native.removal import drop_topic_indexes, topic_index
 from folkgraph.store.native.titles import TITLE_INDEX
 from folkgraph.store.queries import LibraryQuery, Records, run_read_only
 from folkgraph.store.scores import (

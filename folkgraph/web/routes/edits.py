@@ -15,7 +15,7 @@ from folkgraph.jobs.live.follower import Written
 from folkgraph.questions.documents import stored_name
 from folkgraph.questions.requests import about, described, request
 from folkgraph.settings import KINDS, Kind
-from folkgraph.store.native.post_edits import Action, PostEdit
+from folkgraph.store.native.editing.post_edits import Action, PostEdit
 from folkgraph.web import limits
 from folkgraph.web.problems import Refusal
 from folkgraph.web.requests import Fields, Line, Name, Text, Time

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from folkgraph.data import Folksonomy
 from folkgraph.data.scored import best
 from folkgraph.progress import Progress, silent
-from folkgraph.text.embedding_cache import EmbeddingCache
-from folkgraph.text.encoders import Encoder, Vectors
+from folkgraph.text.embeddings.cache import EmbeddingCache
+from folkgraph.text.embeddings.encoders import Encoder, Vectors
 from folkgraph.text.index import Nearest
 from folkgraph.text.words import Description, described
 

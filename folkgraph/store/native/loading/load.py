@@ -11,9 +11,9 @@ from folkgraph.settings import KINDS, Kind
 from folkgraph.store.database import Database, each_in_parallel
 from folkgraph.store.exports import Details, NodeIds
 from folkgraph.store.failures import AlreadyExistsError
-from folkgraph.store.native.difference import Difference, compare, described
+from folkgraph.store.native.editing.merges import follow_aliases, merge_tags, read_aliases
 from folkgraph.store.native.export import export
-from folkgraph.store.native.merges import follow_aliases, merge_tags, read_aliases
+from folkgraph.store.native.loading.difference import Difference, compare, described
 from folkgraph.store.native.posts import (
     Rows,
     batch_parameters,

@@ -19,10 +19,10 @@ from folkgraph.errors import DatabaseError, InputError
 from folkgraph.progress import silent
 from folkgraph.settings import KINDS, Kind
 from folkgraph.store.database import Database, Transaction, in_parallel
-from folkgraph.store.native import removal
-from folkgraph.store.native.deletion import OUR_KEYS, delete_orphans, lock_nodes, read_deleted, trim_posts
-from folkgraph.store.native.merges import merge_tags
-from folkgraph.store.native.removal import remove_orphans
+from folkgraph.store.native.editing import removal
+from folkgraph.store.native.editing.deletion import OUR_KEYS, delete_orphans, lock_nodes, read_deleted, trim_posts
+from folkgraph.store.native.editing.merges import merge_tags
+from folkgraph.store.native.editing.removal import remove_orphans
 from folkgraph.store.state import stored_state
 from folkgraph.store.statements import native_indexes, statement
 

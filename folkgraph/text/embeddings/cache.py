@@ -15,7 +15,7 @@ from folkgraph.progress import Progress
 from folkgraph.settings import Kind
 
 if TYPE_CHECKING:
-    from folkgraph.text.encoders import Encoder, Vectors
+    from folkgraph.text.embeddings.encoders import Encoder, Vectors
 
 FORMAT_VERSION = 1
 _AT_ONCE = 2048  # texts between two saves, so that an interrupted run keeps its work

@@ -1,26 +1,25 @@
 """The process's pool of threads for kernels. `NUMBA_NUM_THREADS` sets its size."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
-from itertools import islice
 from typing import TypeVar
 
 import numba
-
-from folkgraph.ranking.solver.kernels.lanes import LANES
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 THREADS: int = numba.config.NUMBA_NUM_THREADS
+_NAME = "folkgraph-kernels"
 
 
 @cache
 def pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(THREADS, thread_name_prefix="folkgraph")
+    return ThreadPoolExecutor(THREADS, thread_name_prefix=_NAME)
 
 
 if hasattr(os, "register_at_fork"):
@@ -37,6 +36,9 @@ def run_together(*jobs: Callable[[], Result]) -> list[Result]:
 
 def in_order(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """`map` on the pool. It reads only a few items ahead of its reader, so memory is bounded."""
+    if threading.current_thread().name.startswith(_NAME):  # the pool's threads could all wait for each other
+        yield from map(work, items)
+        return
     ahead: deque[Future[Result]] = deque()
     try:
         for item in items:
@@ -48,10 +50,3 @@ def in_order(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[
     finally:
         for future in ahead:
             future.cancel()
-
-
-def blocks(items: Iterable[Item]) -> Iterator[list[Item]]:
-    """As many at a time as one pass over the edges can solve."""
-    remaining = iter(items)
-    while block := list(islice(remaining, LANES)):
-        yield block

@@ -13,7 +13,7 @@ from folkgraph.progress import Progress
 from folkgraph.settings import KINDS, Kind
 from folkgraph.store.database import Database, Transaction, each_in_parallel, in_parallel, unlogged
 from folkgraph.store.failures import LostRace
-from folkgraph.store.native.deletion import OUR_KEYS, Removed, note_deleted
+from folkgraph.store.native.editing.deletion import OUR_KEYS, Removed, note_deleted
 from folkgraph.store.statements import label, statement
 
 _TYPES: dict[Kind, str] = {"user": "POSTED", "tag": "TAGGED", "resource": "ON"}

@@ -12,12 +12,12 @@ from folkgraph.data.names import as_mask
 from folkgraph.progress import Progress
 from folkgraph.store.database import Database, Transaction
 from folkgraph.store.exports import Details
-from folkgraph.store.native import removal
-from folkgraph.store.native.deletion import Removed, trim_posts
-from folkgraph.store.native.difference import Comparison, compare
+from folkgraph.store.native.editing import removal
+from folkgraph.store.native.editing.deletion import Removed, trim_posts
+from folkgraph.store.native.editing.merges import follow_aliases, read_aliases
 from folkgraph.store.native.export import export, export_users
-from folkgraph.store.native.load import write_difference
-from folkgraph.store.native.merges import follow_aliases, read_aliases
+from folkgraph.store.native.loading.difference import Comparison, compare
+from folkgraph.store.native.loading.load import write_difference
 from folkgraph.store.native.posts import Rows, batch_parameters, merge_posts, post_keys
 from folkgraph.store.state import count
 from folkgraph.store.statements import statement

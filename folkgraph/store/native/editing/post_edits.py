@@ -11,10 +11,10 @@ from folkgraph.settings import Kind
 from folkgraph.store import journal
 from folkgraph.store.database import Database, Transaction
 from folkgraph.store.failures import LostRace
-from folkgraph.store.native.deletion import trim_posts
-from folkgraph.store.native.merges import find_aliases
+from folkgraph.store.native.editing.deletion import trim_posts
+from folkgraph.store.native.editing.merges import find_aliases
+from folkgraph.store.native.editing.removal import Target
 from folkgraph.store.native.posts import merge_posts, write_descriptions
-from folkgraph.store.native.removal import Target
 from folkgraph.store.statements import statement
 
 # `replace` makes the tags the post's only ones, so with none it removes the post.

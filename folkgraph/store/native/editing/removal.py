@@ -15,8 +15,8 @@ from folkgraph.progress import Progress
 from folkgraph.settings import KINDS, Kind
 from folkgraph.store.database import Database, Transaction
 from folkgraph.store.failures import TooLargeError
-from folkgraph.store.native.clearing import clear_unshared
-from folkgraph.store.native.deletion import LIST_INDEX, OUR_KEYS, Removed, delete_orphans, trim_posts
+from folkgraph.store.native.editing.clearing import clear_unshared
+from folkgraph.store.native.editing.deletion import LIST_INDEX, OUR_KEYS, Removed, delete_orphans, trim_posts
 from folkgraph.store.native.titles import drop_title_indexes
 from folkgraph.store.state import SavedTopic, count, first_state, stored_state
 from folkgraph.store.statements import label, quoted, statement

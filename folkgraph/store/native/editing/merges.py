@@ -14,8 +14,8 @@ from folkgraph.data import Folksonomy
 from folkgraph.errors import InputError
 from folkgraph.progress import Progress
 from folkgraph.store.database import Database, Transaction
-from folkgraph.store.native.deletion import delete_orphans, lock_posts
-from folkgraph.store.native.removal import EDIT_LOCK, Selection, edit_posts, unknown
+from folkgraph.store.native.editing.deletion import delete_orphans, lock_posts
+from folkgraph.store.native.editing.removal import EDIT_LOCK, Selection, edit_posts, unknown
 from folkgraph.store.statements import statement
 
 
