@@ -73,5 +73,8 @@ def export_to_workers(
     if (titles := descriptions_of(parts).get("title")) is not None:
         titles = titles.take(pc.index_in(vocabulary.resources.array, parts["resource"]["name"]))
         vocabulary = replace(vocabulary, titled=_Titles(titles.combine_chunks()))
-    nodes = {kind: Nodes.of(parts[kind], vocabulary.names(kind), [label(kind)]) for kind in KINDS}
+    nodes = {}
+    for kind in KINDS:
+        positions = pc.index_in(parts[kind]["name"], vocabulary.names(kind).array).fill_null(-1).to_numpy()
+        nodes[kind] = Nodes.of(parts[kind], vocabulary.names(kind), positions, [label(kind)])
     return replace(graph, vocabulary=vocabulary), nodes

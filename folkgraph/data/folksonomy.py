@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 T = TypeVar("T")
+Given = dict[Kind, tuple[pa.Array, NDArray[np.integer]]]  # names, and the position of each assignment among them
+
 _WORTH_THREADS = 50_000
 
 
@@ -112,19 +114,8 @@ class Folksonomy:
 
         Names may repeat or be unused, and rows may repeat. `titles` and `texts` run parallel to `resources`.
         """
-        given = {"user": (users, user_ids), "tag": (tags, tag_ids), "resource": (resources, resource_ids)}
-
-        def renumber(kind: Kind) -> tuple[Names, Ids, Ids]:
-            names, new_ids = Names.used(*given[kind])
-            return names, new_ids, new_ids[given[kind][1]]
-
-        user, tag, resource = for_each_kind(renumber, len(user_ids)).values()
-        if times is not None:
-            times = np.asarray(times, np.int64)
-            times = times if len(times) and times.min() != NO_TIME else None
-        triples, times = Triples(user[2], tag[2], resource[2]).distinct(times)
-        titles, texts = (_for_each_resource(values, resource[1], len(resource[0])) for values in (titles, texts))
-        return cls(user[0], tag[0], resource[0], *triples, times, titles, keep_case, texts=texts)
+        given: Given = {"user": (users, user_ids), "tag": (tags, tag_ids), "resource": (resources, resource_ids)}
+        return canonical(given, times, titles, texts, keep_case=keep_case)[0]
 
     @classmethod
     def concat(cls, parts: Iterable["Folksonomy"]) -> "Folksonomy":
@@ -233,6 +224,25 @@ class Folksonomy:
     def posts_of(self, rows: NDArray[np.integer]) -> NDArray[np.intp]:
         """The number of each row's post."""
         return np.searchsorted(self.post_starts, rows, side="right") - 1
+
+
+def canonical(
+    given: Given, times: Times | None, titles: pa.Array | None, texts: pa.Array | None, *, keep_case: bool
+) -> tuple[Folksonomy, dict[Kind, Ids]]:
+    """As `Folksonomy.from_ids`, and also the id of each name that was given, or -1 where no row uses it."""
+
+    def renumber(kind: Kind) -> tuple[Names, Ids, Ids]:
+        names, new_ids = Names.used(*given[kind])
+        return names, new_ids, new_ids[given[kind][1]]
+
+    user, tag, resource = for_each_kind(renumber, len(given["user"][1])).values()
+    if times is not None:
+        times = np.asarray(times, np.int64)
+        times = times if len(times) and times.min() != NO_TIME else None
+    triples, times = Triples(user[2], tag[2], resource[2]).distinct(times)
+    titles, texts = (_for_each_resource(values, resource[1], len(resource[0])) for values in (titles, texts))
+    data = Folksonomy(user[0], tag[0], resource[0], *triples, times, titles, keep_case, texts=texts)
+    return data, {"user": user[1], "tag": tag[1], "resource": resource[1]}
 
 
 def _for_each_resource(values: pa.Array | None, new_ids: Ids, count: int) -> pa.LargeStringArray | None:

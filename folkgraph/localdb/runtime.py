@@ -23,6 +23,10 @@ JVM_OPTIONS = (
     ),
     # The work is in batches, so throughput counts for more than short pauses.
     "-XX:+UseParallelGC",
+    # With the usual limits, compiling takes nearly half of a new server's time, for code that is hardly faster.
+    "-XX:MaxInlineLevel=6",
+    "-XX:FreqInlineSize=100",
+    "-XX:InlineSmallCode=800",
     "-XX:+ExitOnOutOfMemoryError",
     "-Dfile.encoding=UTF-8",
     "-Djava.awt.headless=true",

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from folkgraph.data import Folksonomy, Names
-from folkgraph.data.folksonomy import for_each_kind
+from folkgraph.data.folksonomy import canonical, for_each_kind
 from folkgraph.data.names import Ids
 from folkgraph.data.texts import fitted
 from folkgraph.settings import KINDS, Kind
@@ -46,12 +46,11 @@ class Nodes:
     labels: list[str]  # each node has one of them; "" stands for no label
 
     @classmethod
-    def of(cls, table: pa.Table, names: Names, labels: list[str]) -> "Nodes":
-        """From the columns `id` and `name`. Where there are no nodes, `id` is text."""
+    def of(cls, table: pa.Table, names: Names, positions: Ids, labels: list[str]) -> "Nodes":
+        """From the column `id`, which is text where there are no nodes."""
         if pa.types.is_large_string(table["id"].type):
             return cls(names, np.empty(0, np.int64), np.empty(0, np.int32), [])
-        positions = pc.index_in(table["name"], names.array).fill_null(-1)
-        return cls(names, table["id"].to_numpy(), positions.to_numpy(), labels)
+        return cls(names, table["id"].to_numpy(), positions, labels)
 
 
 NodesByKind = Mapping[Kind, Nodes]
@@ -72,15 +71,14 @@ def assemble(
 ) -> Export:
     """`rows` has node ids, and `tables` each node's `id` and `name`. Descriptions run parallel to the resources."""
     rows = as_positions(rows, {kind: tables[kind]["id"] for kind in KINDS})
-    users, tags, resources = (tables[kind]["name"].combine_chunks() for kind in KINDS)
-    user_ids, tag_ids, resource_ids = (rows[kind].to_numpy() for kind in KINDS)
+    given = {kind: (tables[kind]["name"].combine_chunks(), rows[kind].to_numpy()) for kind in KINDS}
     times = rows["time"].to_numpy() if "time" in rows.column_names and len(rows) else None
     # Plain Cypher keeps to no limit.
     texts = fitted(descriptions["text"].combine_chunks())[0] if "text" in descriptions else None
-    data = Folksonomy.from_ids(
-        users, tags, resources, user_ids, tag_ids, resource_ids, times, descriptions.get("title"), keep_case, texts
+    data, positions = canonical(given, times, descriptions.get("title"), texts, keep_case=keep_case)
+    return Export(
+        data, {kind: Nodes.of(tables[kind], data.names(kind), positions[kind], labels[kind]) for kind in KINDS}
     )
-    return Export(data, for_each_kind(lambda kind: Nodes.of(tables[kind], data.names(kind), labels[kind]), len(rows)))
 
 
 def as_positions(rows: pa.Table, node_ids: Mapping[Kind, pa.Array]) -> pa.Table:

@@ -2,13 +2,22 @@
 
 import subprocess
 import sys
+import time
 
 BENCHMARKS = (
-    "solving recommending bandwidth evaluating text cypher_titles related merges autotag reading starting "
-    "database mapped freshness serving scaling features"
+    "recommending database starting reading solving bandwidth evaluating text cypher_titles related merges autotag "
+    "mapped freshness serving scaling features"
 )
 
+
+def succeeds(name: str) -> bool:
+    started = time.monotonic()
+    print(f"\n## {name}", flush=True)
+    code = subprocess.run([sys.executable, "-m", f"scripts.benchmarks.{name}"]).returncode
+    print(f"\n`{name}` {'failed after' if code else 'took'} {time.monotonic() - started:.0f} s.", flush=True)
+    return not code
+
+
 if __name__ == "__main__":
-    runs = {name: subprocess.run([sys.executable, "-m", f"scripts.benchmarks.{name}"]) for name in BENCHMARKS.split()}
-    if failed := [name for name, run in runs.items() if run.returncode]:
+    if failed := [name for name in BENCHMARKS.split() if not succeeds(name)]:
         sys.exit(f"Failed: {', '.join(failed)}")

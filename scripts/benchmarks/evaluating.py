@@ -74,7 +74,7 @@ def learned_rows(split: HeldOut) -> Iterator[list[str]]:
 
 
 def main() -> None:
-    for name, data in inputs.chosen(__doc__, ["lastfm"]):
+    for name, data in inputs.chosen(__doc__, ["lastfm", "lobsters"]):
         pairs = chosen_posts(name, data)
         split = given_posts(data, pairs, source=name)
         header = ["", "time", "against SciPy", "recall@5"]

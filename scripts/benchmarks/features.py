@@ -30,25 +30,24 @@ def measure(data: Folksonomy, interfaces: Interfaces) -> Measured:
     return measured
 
 
-def rows(small: list[dict[str, Cost]], large: list[dict[str, Cost]]) -> Iterator[list[str]]:
-    for feature, first in small[0].items():
+def rows(small: dict[str, Cost], large: list[dict[str, Cost]]) -> Iterator[list[str]]:
+    for feature, first in small.items():
         costs = [each[feature] for each in large]
-        growth = max(cost.seconds / before[feature].seconds for cost, before in zip(costs, small, strict=True))
         times = (duration(cost.seconds) for cost in (first, *costs))
-        yield [feature, *times, f"{growth:.1f}", f"{max(cost.memory for cost in costs) / 1e6:.0f} MB"]
+        yield [feature, *times, f"{max(cost.memory for cost in costs) / 1e6:.0f} MB"]
 
 
 def report(interfaces: Interfaces, shapes: list[str], size: int) -> None:
-    small, large = ([measure(SHAPES[shape](each), interfaces) for shape in shapes] for each in (size // STEP, size))
-    header = [f"{shapes[0]}, a tenth", *shapes, "growth", "memory"]
-    for name in small[0]:
-        table = rows([each[name] for each in small], [each[name] for each in large])
-        print_table(f"{name}, {size:,} assignments", ["", *header], table)
+    small = measure(SHAPES[shapes[0]](size // STEP), interfaces)
+    large = [measure(SHAPES[shape](size), interfaces) for shape in shapes]
+    header = ["", f"{shapes[0]}, a tenth", *shapes, "memory"]
+    for name, costs in small.items():
+        print_table(f"{name}, {size:,} assignments", header, rows(costs, [each[name] for each in large]))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--without-neo4j", type=int, default=2_000_000, help="the large size; 0 skips the part")
+    parser.add_argument("--without-neo4j", type=int, default=1_000_000, help="the large size; 0 skips the part")
     parser.add_argument("--with-neo4j", type=int, default=200_000, help="the same, for the other interfaces")
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
     arguments = parser.parse_args()

@@ -17,6 +17,7 @@ from folkgraph.localdb import ManagedServer
 from folkgraph.settings import KINDS, home
 from folkgraph.store.queries import library
 from folkgraph.store.statements import CYPHER
+from folkgraph.text.index import TextIndex
 from scripts.benchmarks.database import open_driver
 from scripts.benchmarks.mapped import QUERIES
 from scripts.benchmarks.recommending import draw_pairs
@@ -58,6 +59,7 @@ def busiest(data: Folksonomy) -> dict[str, str]:
 def in_python(data: Folksonomy, folder: Path) -> Costs:
     post, *_ = pairs = draw_pairs(data, BULK, real=True)
     ranker, file, tag = FolkRank(data), folder / "written.csv", busiest(data)["tag"]
+    ranker.recommend(title=tag)  # the index has a row of its own
     damped = {damping: ranker.using("paper", damping=damping) for damping in DAMPINGS}
     yield from in_this_process(
         {
@@ -71,11 +73,11 @@ def in_python(data: Folksonomy, folder: Path) -> Costs:
             "the same, `fast`": lambda: ranker.recommend_many(pairs, fast=True),
             "the same, `fast`, d = 0.99": lambda: damped[0.99].recommend_many(pairs, fast=True),
             **{f"the same, `{name}`": partial(ranker.recommend_many, pairs, method=name) for name in COUNTING},
-            "the text index": lambda: FolkRank(data).tables.text,
+            "the text index": lambda: TextIndex.of(ranker.tables.counts),
             "`recommend`, from a title": lambda: ranker.recommend(post[0], title=f"About {tag}"),
             "`related`, a resource": lambda: ranker.related(post[1]),
             "`related`, a user": lambda: ranker.related(user=post[0]),
-            "`similar_tags`": ranker.similar_tags,
+            "`similar_tags`": lambda: FolkRank(data).similar_tags(),
             "`topic`, all tags": lambda: ranker.topic(tags=[tag]).top("resource", all_tags=True, since=SINCE),
             "`topic`": lambda: ranker.topic(tags=[tag]).top("resource"),
             "`trends`": lambda: ranker.trends(SINCE).rising("tag"),

@@ -1,4 +1,4 @@
-"""Time the export through a user's query, and `precompute`: python -m scripts.benchmarks.mapped [lastfm ml-10m 2M]
+"""Time the export through a user's query, and `precompute`: python -m scripts.benchmarks.mapped [lastfm lobsters 2M]
 
 Both exports read the same store, on a server with a 512 MB heap.
 """
@@ -24,6 +24,7 @@ from tests.jobs.stored_lists import overlap
 
 HEAP_MB = 512
 PRECOMPUTE_UP_TO = 200_000  # assignments
+MOST_POSTS = 10_000
 MATCH = "MATCH (u:User)-[:POSTED]->(p:Post)-[:ON]->(r:Resource), (p)-[a:TAGGED]->(t:Tag) "
 QUERIES = {
     "a plain query": MATCH + "RETURN u AS user, t AS tag, r AS resource, a.at AS at, r.title AS title",
@@ -36,7 +37,7 @@ Row = tuple[str, str, str]
 
 
 def main() -> None:
-    for name, data in chosen(__doc__, ["lastfm", "ml-10m", "2M"]):
+    for name, data in chosen(__doc__, ["lastfm", "lobsters", "ml-10m", "2M"]):
         with (
             tempfile.TemporaryDirectory(prefix="folkgraph-benchmark-") as folder,
             temporary(ManagedServer(Path(folder), heap_mb=HEAP_MB)) as server,
@@ -60,7 +61,7 @@ def measure(driver: neo4j.Driver, data: folkgraph.Folksonomy) -> Iterator[Row]:
         return
     report = graph.precompute()
     yield "`precompute`", duration(report.seconds), f"{report.users + report.resources:,} lists, {report.method}"
-    posts = len(data.post_starts) - 1
+    posts = min(len(data.post_starts) - 1, MOST_POSTS)
     one = median_seconds(lambda: graph.query("suggest_tags", user=data.users[0], resource=data.resources[0]))
     yield (
         "`suggest_tags`",

@@ -23,7 +23,8 @@ from scripts.benchmarks import opengds
 from scripts.benchmarks.recommending import draw_pairs
 from scripts.benchmarks.timing import duration, seconds
 
-FULL_RUNS = 2  # the quicker one counts, on both sides
+# Java takes several runs to compile either side. So both get at least so many, for so long, and the quickest counts.
+FULL_RUNS, FULL_SECONDS = 4, 25
 NEW_POSTS = 100
 REFRESHES = {TOLERANCE: 3, 1e-3: 9}  # by tolerance; the many let the error that is left grow to its limit
 
@@ -47,7 +48,7 @@ def against_gds(driver: neo4j.Driver, graph: folkgraph.Graph) -> Iterator[Row]:
         iterations = opengds.fewest_iterations(driver, partial(distance, exact))
         personalised = opengds.seconds_for_a_post(driver, pairs, iterations)
     theirs, ours = [], []
-    for _ in range(FULL_RUNS):
+    while len(theirs) < FULL_RUNS or sum(theirs) < FULL_SECONDS:
         theirs.append(seconds(partial(opengds.rank, driver, iterations)))
         their_error = checked_error(driver, exact, TOLERANCE)
         delete_snapshots(graph.connection.database)  # so that it exports, as the peer projects
@@ -59,6 +60,9 @@ def against_gds(driver: neo4j.Driver, graph: folkgraph.Graph) -> Iterator[Row]:
     yield "OpenGDS project, PageRank, write", duration(peer), "", f"{iterations} iterations, L1 error {their_error:.0e}"
     error = checked_error(driver, exact, ours[-1].error_bound)
     yield rank_row("`graph.rank()`, exporting and writing all", report, peer, f"L1 error {error:.0e}")
+    yield rank_row(
+        f"the same, the first of {len(ours)} runs", ours[0], theirs[0], f"the peer took {duration(theirs[0])}"
+    )
     yield from refreshes(driver, graph, ranker.data, peer)
     one = statistics.median(seconds(partial(ranker.recommend, *pair)) for pair in pairs)
     yield "OpenGDS, one personalised run", duration(personalised), "", f"up to {iterations} iterations"

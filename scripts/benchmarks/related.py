@@ -147,7 +147,7 @@ def main() -> None:
         header = ["", "all links", "the tuning half", "the other half", "backwards", "the same author, top five"]
         print_table("Recall@10 of Travel's links", header, link_rows())
     times = []
-    for name, data in inputs.chosen(__doc__, ["lastfm", "ml-10m", "2M", "18M"]):
+    for name, data in inputs.chosen(__doc__, ["lastfm", "lobsters", "ml-10m", "2M", "18M"]):
         if not name[0].isdigit() and len(data.resources) <= MOST_FOR_EASE:
             header = ["hidden", "method", "recall@10", "nDCG@10", "95% interval", "fit and answer"]
             print_table(f"A user's next resources, {name}", header, user_rows(name, data))

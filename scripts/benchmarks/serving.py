@@ -185,15 +185,15 @@ def soak(name: str, requests: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=["throughput", "latency", "soak"])
-    parser.add_argument("--data", default="lastfm", help="for throughput and soak")
+    parser.add_argument("--data", nargs="+", default=["lastfm", "lobsters"], help="for throughput; the first for soak")
     parser.add_argument("--large", default="18M", help="for latency")
     parser.add_argument("--seconds", type=int, default=5, help="of each run of wrk")
     parser.add_argument("--requests", type=int, default=100_000, help="of the soak")
     given = parser.parse_args()
     parts = {
-        "throughput": lambda: throughput(given.data, given.seconds),
+        "throughput": lambda: [throughput(name, given.seconds) for name in given.data],
         "latency": lambda: latency(given.large, given.seconds),
-        "soak": lambda: soak(given.data, given.requests),
+        "soak": lambda: soak(given.data[0], given.requests),
     }
     for part in given.parts:
         parts[part]()

@@ -39,7 +39,7 @@ def rows(data: folkgraph.Folksonomy) -> Iterator[list[str]]:
 
 def main() -> None:
     os.environ.pop("NEO4J_URI", None)
-    for name, data in inputs.chosen(__doc__, ["lastfm"]):
+    for name, data in inputs.chosen(__doc__, ["lastfm", "lobsters"]):
         with tempfile.TemporaryDirectory(prefix="folkgraph-benchmark-") as home:
             os.environ["FOLKGRAPH_HOME"] = home
             try:

@@ -123,6 +123,7 @@ def test_statements_for_a_slice_scan_nothing(store, driver, triples):
     load(store, folksonomy(triples))
     driver.execute_query("CALL db.prepareForReplanning()")
     by_id = ["read_assignments", "read_timed_assignments", "read_names", "read_descriptions", "write_ranks"]
+    by_id += ["delete_ranks"]
     by_id += ["read_ranks", "strip_suggestions", "create_posts", "delete_posts", "delete_names", "read_sizes"]
     for name in [*by_id, "merge_posts", "merge_names", "write_descriptions", "read_top"]:
         used = operators(driver.execute_query("EXPLAIN " + statement(path_of(name), "tag", key="rank")).summary.plan)

@@ -16,7 +16,7 @@ from folkgraph.store.failures import TooLargeError
 from folkgraph.store.state import count
 from folkgraph.store.statements import label, statement
 
-_ROWS_PER_SLICE = 100_000
+_ROWS_PER_SLICE = 50_000
 _NAMES_PER_SLICE = 25_000
 
 _NAMES = pa.schema({"id": pa.int64(), "name": pa.large_string()})

@@ -7,7 +7,7 @@ import numpy as np
 from folkgraph.progress import Progress
 from folkgraph.settings import KINDS, Kind
 from folkgraph.store import scores
-from folkgraph.store.database import Database, each_in_parallel, in_parallel, unlogged
+from folkgraph.store.database import Database, Transaction, each_in_parallel, in_parallel, unlogged
 from folkgraph.store.exports import NodeIds, NodesByKind
 from folkgraph.store.scores import ById, Floats, Ranks, StoredRanks, Written, id_batches, outdated, take_turn, write_as
 from folkgraph.store.statements import statement
@@ -15,6 +15,7 @@ from folkgraph.store.statements import statement
 _SAMPLED = 1_000  # nodes of each kind
 # Reading a rank costs a fraction of writing one, so it pays only if fewer than this share are then written.
 _WORTH_READING = 0.75
+_FEWEST_BATCHES, _SMALLEST_BATCH = 10, 1_000  # so that neither thread is left with much to finish alone
 
 _Batch = tuple[Kind, NodeIds]  # of places among a kind's nodes
 
@@ -61,12 +62,17 @@ def write_ranks(
     def write(batch: _Batch) -> tuple[Kind, ById]:
         kind, places = batch
         ids, values, positions = nodes[kind].ids[places], wanted[kind][places], nodes[kind].positions[places]
-        names = np.full(len(ids), None)
-        names[positions >= 0] = nodes[kind].names.take(positions[positions >= 0])
-        columns = unlogged({"ids": ids.tolist(), "names": names.tolist(), "ranks": values.tolist()})
-        query = statement("native/scores/write_ranks", kind)
-        ranked = write_as(run, database, lambda transaction: transaction.run(query, columns).value()[0])
-        passed_over = ranked != np.count_nonzero(positions >= 0)
+        used = positions >= 0
+        names = nodes[kind].names.take(positions[used])
+        columns = unlogged({"ids": ids[used].tolist(), "names": names, "ranks": values[used].tolist()})
+
+        def work(transaction: Transaction) -> int:
+            if not used.all():
+                transaction.run(statement("native/scores/delete_ranks", kind), ids=ids[~used].tolist()).consume()
+            result = transaction.run(statement("native/scores/write_ranks", kind), columns)
+            return result.consume().counters.properties_set
+
+        passed_over = write_as(run, database, work) != len(names)
         return kind, ById(ids, _read(database, kind, ids).at(ids) if passed_over else values)
 
     written = each_in_parallel(write, list(_batches(chosen, wanted)), "Writing ranks", progress)
@@ -76,10 +82,11 @@ def write_ranks(
 
 def _batches(chosen: Mapping[Kind, NodeIds], wanted: Mapping[Kind, Floats]) -> Iterator[_Batch]:
     """In the order of the index on rank, a batch touches few of its pages. Within one, nodes go by id."""
+    size = min(max(sum(map(len, chosen.values())) // _FEWEST_BATCHES, _SMALLEST_BATCH), scores.BATCH_SIZE)
     for kind, places in chosen.items():
         ordered = places[wanted[kind][places].argsort()]
-        for first in range(0, len(ordered), scores.BATCH_SIZE):
-            yield kind, np.sort(ordered[first : first + scores.BATCH_SIZE])
+        for first in range(0, len(ordered), size):
+            yield kind, np.sort(ordered[first : first + size])
 
 
 def _share_outdated(database: Database, nodes: NodesByKind, wanted: Mapping[Kind, Floats], slack: float) -> float:
