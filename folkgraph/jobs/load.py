@@ -50,6 +50,7 @@ def load_data(
     if connection.managed and connection.managed.try_import(data):
         return _report(data, len(data), started, imported=True)
     database, removed = connection.database, Removed()
+    progress("Preparing the store", 0, None)
     prepare(database, keep_case=data.keep_case)
     with journalled(database):
         if sync:
