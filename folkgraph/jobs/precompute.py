@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
 from dataclasses import replace
 from itertools import groupby, islice
 from operator import itemgetter
@@ -64,12 +63,14 @@ def precompute(
         job = Precomputed(snapshot.fingerprint, *settings, users + resources, done=0)
         native = isinstance(schema, NativeSchema)
         keys = *ORDER_KEYS, *LIST_KEYS, *(TITLE_KEYS if native else ())
-        with storing_scores(schema, keys), _indexing(schema, data, progress):
+        with storing_scores(schema, keys):
             schema.begin_lists(snapshot.nodes)
             job = replace(job, done=_already_done(schema, snapshot.nodes, job))
             if job.done < job.nodes or not job.nodes:
                 order = ListOrder.begun(database, data, text_kinds(schema), job)
                 _write_rest(schema, snapshot, job, order, client, progress)
+            if isinstance(schema, NativeSchema):
+                _index(schema, data, progress)
         if native:
             progress("Waiting for the index of titles", 0, None)
             await_title_indexes(database)
@@ -81,23 +82,15 @@ def _listed(schema: Schema, data: Folksonomy) -> list[int]:
     return [0 if kind in text_kinds(schema) else len(data.names(kind)) for kind in LISTED]
 
 
-@contextmanager
-def _indexing(schema: Schema, data: Folksonomy, progress: Progress) -> Iterator[None]:
-    """Read the titles while the block writes lists, and then have Neo4j fill the indexes of both at once.
-
-    In every run, since titles change without the fingerprint.
-    """
-    if not isinstance(schema, NativeSchema):
-        yield
-        return
+def _index(schema: NativeSchema, data: Folksonomy, progress: Progress) -> None:
+    """In every run, since titles change without the fingerprint. They are read while Neo4j indexes the lists."""
     from folkgraph.methods.title_facts import title_facts
 
+    progress("Indexing titles and lists", 0, None)
     with job_threads(1) as reader:
         facts = reader.submit(title_facts, data, schema.titles)
-        yield
-        progress("Indexing titles and lists", 0, None)
+        index_lists(schema.database)
     write_title_facts(schema.database, *facts.result())
-    index_lists(schema.database)
 
 
 def _already_done(schema: Schema, nodes: NodesByKind, job: Precomputed) -> int:

@@ -51,6 +51,8 @@ def build(archive_name: str, pending_name: str, *java_command: str) -> None:
         psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS)
     else:
         psutil.Process().nice(19)
+        with suppress(OSError):  # Linux shares the cores among sessions first, and this one has its own
+            Path("/proc/self/autogroup").write_text("19")
     # One lock for the folder, so that builds use one core between them.
     with processes.locked(archive.with_name("build.lock"), silent):
         # Each update of Java would otherwise leave its archives behind.

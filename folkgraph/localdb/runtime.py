@@ -73,7 +73,7 @@ def prepare_runtime(release: Release, progress: Progress) -> Runtime:
 class Java:
     executable: Path
     version: int
-    banner: str
+    build: str
 
 
 def find_java(release: Release) -> Java:
@@ -117,4 +117,5 @@ def _identify(executable: Path) -> Java | None:
     # What is on the PATH may only launch Java, as Oracle's java.exe and the shims of version managers do.
     home = re.search(r"^ +java\.home = (.+)", said, re.MULTILINE)
     real = shutil.which("java", path=Path(home[1], "bin")) if home else None
-    return Java(Path(real).resolve() if real else executable, int(match[1]), said[match.start() :])
+    build = "\n".join(said[match.start() :].splitlines()[:2])  # the next line changes with JAVA_TOOL_OPTIONS
+    return Java(Path(real).resolve() if real else executable, int(match[1]), build)

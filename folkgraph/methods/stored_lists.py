@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 
 from folkgraph import cluster
+from folkgraph.data.names import Ids
 from folkgraph.data.scored import Scored
 from folkgraph.methods.folkrank import FolkRank
 from folkgraph.ranking.solver.exact import BestTags, Request
@@ -27,10 +28,10 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 Node = tuple[Kind, int]
 
-CELLS = 1 << 22  # scores that are held at once, when solving for each tag
+CELLS = 1 << 24  # scores that are held at once, when solving for each tag
 # A tag's solve costs about as much as this many lists: it runs alone, to a finer tolerance, and is then sorted in.
 LISTS_FOR_A_TAG = 8
-_TAGS_AT_ONCE = 32
+_TAGS_AT_ONCE, _NODES_AT_ONCE = 128, 1024
 
 
 def node_lists(
@@ -72,7 +73,7 @@ def _lists(solver: Solver, nodes: list[Node], *, k: int, fast: bool) -> list[Bes
 
 
 def _nodes_in_a_pass(layout: Layout, k: int) -> int:
-    return max(1, CELLS // min(k + _TAGS_AT_ONCE, layout.tags))
+    return max(1, CELLS // (min(k, layout.tags) + min(_TAGS_AT_ONCE, layout.tags)))
 
 
 def _tags_are_cheaper(solver: Solver, k: int) -> bool:
@@ -96,15 +97,25 @@ def _by_tag(solver: Solver, nodes: Iterator[Node], k: int, client: "Client | Non
         rows = layout.node_of[[firsts[kind] + id_ for kind, id_ in some]]
         shares = np.array([share_of[kind] for kind, _ in some])
         columns = (column[rows] for column in _each(_weights_of_tag, solver, range(layout.tags), client))
-        ids, scores = np.empty((len(rows), 0), np.int32), np.empty((len(rows), 0))
-        for first in range(0, layout.tags, _TAGS_AT_ONCE):
-            new = np.arange(first, min(first + _TAGS_AT_ONCE, layout.tags), dtype=np.int32)
-            scores = np.column_stack([scores, *(shares * (next(columns) - baseline[tag]) for tag in new)])
-            ids = np.column_stack([ids, np.tile(new, (len(rows), 1))])
-            order = np.argsort(-scores, axis=1, kind="stable")[:, :k]  # of equals, the first name stays first
-            ids, scores = np.take_along_axis(ids, order, 1), np.take_along_axis(scores, order, 1)
+        scores = (shares * (column - usual) for column, usual in zip(columns, baseline, strict=True))
+        yield from (BestTags(*lists, solver.tolerance / 2) for lists in _leaders(scores, len(rows), layout.tags, k))
         columns.close()
-        yield from (BestTags(*lists, solver.tolerance / 2) for lists in zip(ids, scores, strict=True))
+
+
+def _leaders(columns: Iterator[Floats], nodes: int, tags: int, k: int) -> Iterator[tuple[Ids, Floats]]:
+    """From the scores of one tag after another. The first lists come while the others are still to be sorted."""
+    ids, scores = np.empty((nodes, min(k, tags)), np.int32), np.empty((nodes, min(k, tags)))
+    for first in range(0, tags, _TAGS_AT_ONCE):
+        new = np.arange(first, end := min(first + _TAGS_AT_ONCE, tags), dtype=np.int32)
+        of_new, held, kept = np.fromiter(columns, (float, nodes), len(new)), min(k, first), min(k, end)
+        for start in range(0, nodes, _NODES_AT_ONCE):
+            some = slice(start, start + _NODES_AT_ONCE)
+            values = np.hstack([scores[some, :held], of_new[:, some].T])
+            names = np.hstack([ids[some, :held], np.tile(new, (len(values), 1))])
+            order = np.argsort(-values, axis=1, kind="stable")[:, :k]  # of equals, the first name stays first
+            ids[some, :kept], scores[some, :kept] = (np.take_along_axis(each, order, 1) for each in (names, values))
+            if end == tags:
+                yield from zip(ids[some], scores[some], strict=True)
 
 
 def _weights_of_tag(solver: Solver, tag: int) -> Floats:

@@ -1,4 +1,4 @@
-"""Time the database's jobs against their peers: python -m scripts.benchmarks.database [lastfm lobsters 2M 18M]
+"""Time the database's jobs against their peers: python -m scripts.benchmarks.database [lastfm lobsters 2M]
 
 Every load gets a new server in a temporary folder. OpenGDS is fetched with `mvn`.
 """
@@ -9,8 +9,9 @@ import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -20,8 +21,9 @@ import neo4j
 import folkgraph
 from folkgraph.data import write
 from folkgraph.localdb import Address, ManagedServer
+from folkgraph.localdb.releases import cache_folder
 from folkgraph.store.database import Database
-from folkgraph.store.state import create_indexes
+from folkgraph.store.state import create_indexes, create_state
 from scripts.benchmarks import opengds
 from scripts.benchmarks.inputs import chosen
 from scripts.benchmarks.ranking import Row, against_gds, precompute_against_writing
@@ -45,7 +47,7 @@ ON CREATE SET assignment.at = datetime(row.time)
 
 
 def main() -> None:
-    for name, data in chosen(__doc__):
+    for name, data in chosen(__doc__, ["lastfm", "lobsters", "2M"]):
         with tempfile.TemporaryDirectory(prefix="folkgraph-benchmark-") as folder:
             file = Path(folder, "assignments.csv")
             os.environ["FOLKGRAPH_HOME"] = folder  # for this process's snapshots
@@ -58,24 +60,21 @@ def measure(file: Path, size: int) -> Iterator[Row]:
     peer, is_small = None, size <= EVERY_JOB_UP_TO
     if size <= PEERS_UP_TO:
         with temporary(ManagedServer(file.parent / "merge")) as server:
-            address = server.start(size)
-            peer = batched_merge(address, file)
-            check_count(address, size)
+            peer, *warm_peer = loads(server, size, partial(batched_merge, file=file))[::2]
         yield "batched MERGE over Bolt", duration(peer), "", "the peer"
         with temporary(ManagedServer(file.parent / "bolt")) as server:
-            address = server.start(size)
-            loading = command(["load", file, "--no-rank"], server, address)
-            yield loading.row("`load --no-rank` over Bolt", peer)
-            check_count(address, size)
-            if is_small:
-                clearing = command(["clear", "--yes"], server, address)
-                yield (
-                    "`clear`",
-                    duration(clearing.seconds),
-                    "",
-                    f"{clearing.seconds / loading.seconds:.2f} of that load",
-                )
-                check_count(address, 0)
+            arguments = ["load", file, "--no-rank"]
+            ours, *later = loads(server, size, lambda address: command(arguments, server, address).seconds)
+        yield "`load --no-rank` over Bolt", duration(ours), f"{peer / ours:.1f}x", ""
+        if later:
+            (clearing, warm), (theirs,) = later, warm_peer
+            yield "`clear`", duration(clearing), "", f"{clearing / ours:.2f} of that load"
+            yield (
+                "that load again, on the warm server",
+                duration(warm),
+                f"{theirs / warm:.1f}x",
+                f"peer: {duration(theirs)}",
+            )
     with temporary(ManagedServer(file.parent / "managed")) as server:
         options = ["--no-rank"] if peer else []  # with no peer, what matters is the peak memory of both steps
         step = f"`{' '.join(['load', *options])}`, managed, with its start"
@@ -96,8 +95,23 @@ def measure(file: Path, size: int) -> Iterator[Row]:
                     yield from precompute_against_writing(graph)
 
 
+def loads(server: ManagedServer, size: int, load: Callable[[Address], float]) -> list[float]:
+    """The seconds of a load on a new server. For a small size, also those of `clear` and of a second load."""
+    address = server.start(size)
+    times = [load(address)]
+    check_count(address, size)
+    if size <= EVERY_JOB_UP_TO:
+        times.append(command(["clear", "--yes"], server, address).seconds)
+        check_count(address, 0)
+        times.append(load(address))
+        check_count(address, size)
+    return times
+
+
 @contextmanager
 def temporary(server: ManagedServer) -> Iterator[ManagedServer]:
+    while any(cache_folder().glob("*/classes-*/*.pending")):  # the last server's stop began a class archive
+        time.sleep(0.5)
     try:
         yield server
     finally:
@@ -134,7 +148,9 @@ def batched_merge(address: Address, file: Path) -> float:
         rows = ({key: value for key, value in row.items() if value} for row in csv.DictReader(lines))
         while batch := list(islice(rows, 10_000)):
             driver.execute_query(BATCHED_MERGE, rows=batch)
-    return time.perf_counter() - start
+        taken = time.perf_counter() - start
+        create_state(Database(driver), keep_case=False)  # so that `clear` takes these posts for ours
+    return taken
 
 
 def check_count(address: Address, size: int) -> None:

@@ -1,4 +1,4 @@
-"""Time the export through a user's query, and `precompute`: python -m scripts.benchmarks.mapped [lastfm lobsters 2M]
+"""Time the export through a user's query, and `precompute`: python -m scripts.benchmarks.mapped [lastfm 2M]
 
 Both exports read the same store, on a server with a 512 MB heap.
 """
@@ -37,7 +37,7 @@ Row = tuple[str, str, str]
 
 
 def main() -> None:
-    for name, data in chosen(__doc__, ["lastfm", "lobsters", "ml-10m", "2M"]):
+    for name, data in chosen(__doc__, ["lastfm", "lobsters", "ml-10m"]):
         with (
             tempfile.TemporaryDirectory(prefix="folkgraph-benchmark-") as folder,
             temporary(ManagedServer(Path(folder), heap_mb=HEAP_MB)) as server,

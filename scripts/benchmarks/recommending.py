@@ -14,7 +14,7 @@ from scripts.benchmarks.timing import duration, print_table, seconds
 
 K, LONG_K = 5, 50
 EXACT, BULK = "folkgraph, exact", "folkgraph, exact, in bulk"
-# Beyond this many assignments, only the fastest library is asked. `solving` times the same call of all three.
+# Beyond this many assignments, only the fastest library is asked. `solving 18M` times the same call of all three.
 ALL_LIBRARIES_UP_TO = 5_000_000
 
 Timed = tuple[float, list[set[str]]]

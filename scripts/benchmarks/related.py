@@ -1,5 +1,6 @@
 """Related resources: Travel's links, a user's next resources against EASE with tags, and the time of one list."""
 
+import argparse
 import csv
 from collections.abc import Iterator
 from functools import cache
@@ -23,7 +24,7 @@ K = 10
 CALLS = 200
 MOST_FOR_EASE = 20_000  # resources
 SPLITS = ("a random tenth", "each user's latest")
-# What `tuned` finds, which takes some minutes. It runs for whatever is not listed here.
+# What `tuned` finds, which takes some minutes. It runs for whatever is not listed here, such as `--latest`.
 TUNED: dict[tuple[str, str], tuple[float, float]] = {
     ("lastfm", SPLITS[0]): (400, 1),
     ("ml-10m", SPLITS[0]): (50, 2),
@@ -93,8 +94,8 @@ def tuned(data: Folksonomy, split: str) -> tuple[float, float]:
         here = better
 
 
-def user_rows(name: str, data: Folksonomy) -> Iterator[list[str]]:
-    for split in SPLITS:
+def user_rows(name: str, data: Folksonomy, splits: tuple[str, ...]) -> Iterator[list[str]]:
+    for split in splits:
         settings = TUNED.get((name, split)) or tuned(data, split)
         report = compared(data, ["related", Ease(*settings), "popular"], split)
         for method, figures in report.methods.items():
@@ -143,14 +144,20 @@ def time_row(name: str, data: Folksonomy) -> list[str]:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", nargs="*", default=["lastfm", "lobsters", "ml-10m", "2M", "18M"])
+    parser.add_argument(
+        "--latest", action="store_true", help="also hide each user's latest post, and tune EASE for that"
+    )
+    given = parser.parse_args()
     if (inputs.REAL_DATA / "travel").is_dir():
         header = ["", "all links", "the tuning half", "the other half", "backwards", "the same author, top five"]
         print_table("Recall@10 of Travel's links", header, link_rows())
     times = []
-    for name, data in inputs.chosen(__doc__, ["lastfm", "lobsters", "ml-10m", "2M", "18M"]):
+    for name, data in inputs.present(given.data):
         if not name[0].isdigit() and len(data.resources) <= MOST_FOR_EASE:
             header = ["hidden", "method", "recall@10", "nDCG@10", "95% interval", "fit and answer"]
-            print_table(f"A user's next resources, {name}", header, user_rows(name, data))
+            print_table(f"A user's next resources, {name}", header, user_rows(name, data, SPLITS[: 1 + given.latest]))
         times.append(time_row(name, data))
     print_table("One top ten", ["", "the first, with its indexes", "a resource", "with reasons", "a user"], times)
 

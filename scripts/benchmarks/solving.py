@@ -50,7 +50,7 @@ def builds(data: Folksonomy) -> Iterator[list[str]]:
 
 
 def main() -> None:
-    for name, data in inputs.chosen(__doc__):
+    for name, data in inputs.chosen(__doc__, ["lastfm", "lobsters", "2M"]):
         print_table(f"One solve, {name}", ["solver", "time", "folkgraph's lead", "L1 error"], solves(data))
         print_table(f"Building the adjacency, {name}", ["builder", "time", "lead"], builds(data))
 

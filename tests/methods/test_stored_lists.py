@@ -15,6 +15,7 @@ def lists(data, k, first=0):
 def test_a_solve_for_each_tag_gives_the_lists_of_a_solve_for_each_node(monkeypatch, k):
     data = folksonomy(lopsided())
     monkeypatch.setattr(stored_lists, "_TAGS_AT_ONCE", 4)
+    monkeypatch.setattr(stored_lists, "_NODES_AT_ONCE", 5)
     monkeypatch.setattr(stored_lists, "LISTS_FOR_A_TAG", 0)
     by_tag = lists(data, k)
     monkeypatch.setattr(stored_lists, "CELLS", 100)
