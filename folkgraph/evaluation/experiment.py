@@ -67,8 +67,9 @@ def evaluate(
     With the task `resources`, it measures how well each finds their resources, given only the user.
 
     `methods` are names, rankers or other `Recommender`s; by default, all that are installed. `split` is `latest` or
-    `random`, for one post of each user, or `time`, for the latest tenth of all posts. Without `text`, methods are not
-    told a post's title and text. `embed` and `encoder` are as in `train`. `predictions` are other programs' lists.
+    `random`, for one post of each user, or `time`, for the latest tenth of all posts. Without `text`, no method is told
+    a post's title and text, and no ranker reads its address. `embed` and `encoder` are as in `train`. `predictions` are
+    other programs' lists.
     """
     files = [predictions] if isinstance(predictions, str | os.PathLike) else list(predictions)
     _check(data := as_folksonomy(data), split, held_out is not None, seed, repeats, bool(files or save_split))
@@ -91,7 +92,7 @@ def evaluate(
         if asked is TAGS:  # no method's time includes what all share
             base.sharing(tables).recommend_many([Query(*part.queries[0])] * 2)
         with keeping(client) as workers:
-            trial = Round(asked, part, tables, Training(split, int(seed), embed, encoder), workers, progress)
+            trial = Round(asked, part, text, tables, Training(split, int(seed), embed, encoder), workers, progress)
             for name, method in ({asked.reference: built_in(asked.reference, base, asked)} | listed).items():
                 trial.run(name, method, outcomes[name])
         tested, _, is_known = trial.cases()

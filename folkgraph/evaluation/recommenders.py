@@ -122,6 +122,7 @@ class Round(NamedTuple):
 
     task: Task
     held_out: HeldOut
+    reads_addresses: bool
     tables: Tables
     training: Training
     client: "Client | None"
@@ -162,6 +163,11 @@ class Round(NamedTuple):
         if not isinstance(method, FolkRank):
             method.fit(self.held_out.training)
             return _answers(method, queries), False
+        if not self.reads_addresses:  # the name of a new resource tells a ranker nothing but its words
+            are_new = self.tables.data.resources.find_all(self.held_out.resources) < 0
+            queries = [
+                query._replace(resource=None) if new else query for query, new in zip(queries, are_new, strict=True)
+            ]
         ranker = method.sharing(self.tables)  # a copy, so the caller's ranker keeps its data
         if ranker.method == LEARNED:
             report = ranker.train(**self.training._asdict())

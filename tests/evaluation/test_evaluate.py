@@ -120,6 +120,21 @@ def test_a_recommender_gets_the_text_only_if_it_takes_it_and_none_without_text()
     assert read_.methods["folkrank"]["recall@1"] == 1 and unread.methods["folkrank"]["recall@1"] < 0.5
 
 
+def test_without_text_a_ranker_does_not_read_an_address_either():
+    topics = ["jazz", "rye", "chess", "maps"] * 50
+
+    def first_is_right(name, **options):
+        names, mine = [name.format(topic=topic, post=f"{post:03}") for post, topic in enumerate(topics)], Fixed([])
+        data = Folksonomy.from_columns(users=["ann"] * 200, tags=topics, resources=names, times=10**9 + np.arange(200))
+        found = evaluate(data, ["folkrank", mine], **options).methods["folkrank"]
+        assert sorted(resource for _, resource, *_ in mine.asked) == names[180:]
+        return found["recall@1"]
+
+    address = "https://example.org/{post}/{topic}"
+    assert first_is_right(address) == 1
+    assert first_is_right(address, text=False) == first_is_right("{post}") == 0.25
+
+
 def test_thresholds_are_reported_where_scores_are_probabilities(tmp_path):
     report = evaluate(DATA, ["learned", "mix"])
     rows, wanted = report.methods["learned"]["thresholds"], sum(map(len, hold_out(DATA, "latest", seed=0).tags))

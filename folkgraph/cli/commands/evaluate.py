@@ -41,7 +41,7 @@ def evaluate(
     core: Annotated[int, typer.Option(metavar="K", min=1, help="Keep what is in at least K posts.")] = 1,
     seed: Annotated[int, typer.Option(min=0, help="For random posts, ties and intervals.")] = 0,
     repeats: Annotated[int, typer.Option(min=1, help="Pool this many splits, from successive seeds.")] = 1,
-    no_text: Annotated[bool, typer.Option("--no-text", help="Tell no method a test post's title and text.")] = False,
+    no_text: Annotated[bool, typer.Option("--no-text", help="Ignore test posts' titles, texts and addresses.")] = False,
     embed: Embed = False,
     encoder: Encoder = None,
     save_split: Annotated[
