@@ -1,4 +1,4 @@
-"""Run every benchmark, each in a process of its own: python -m scripts.benchmarks"""
+"""Run the benchmarks of the manual, each in a process of its own: python -m scripts.benchmarks"""
 
 import subprocess
 import sys
@@ -6,7 +6,7 @@ import time
 
 BENCHMARKS = (
     "recommending database starting reading solving bandwidth evaluating text cypher_titles related merges autotag "
-    "mapped freshness serving scaling features"
+    "mapped freshness serving scaling"
 )
 
 
