@@ -61,8 +61,7 @@ def precompute(
         settings = float(solving.damping), float(solving.tolerance), int(k), method
         users, resources = _listed(schema, data)
         job = Precomputed(snapshot.fingerprint, *settings, users + resources, done=0)
-        native = isinstance(schema, NativeSchema)
-        keys = *ORDER_KEYS, *LIST_KEYS, *(TITLE_KEYS if native else ())
+        keys = *ORDER_KEYS, *LIST_KEYS, *(TITLE_KEYS if isinstance(schema, NativeSchema) else ())
         with storing_scores(schema, keys):
             schema.begin_lists(snapshot.nodes)
             job = replace(job, done=_already_done(schema, snapshot.nodes, job))
@@ -71,9 +70,6 @@ def precompute(
                 _write_rest(schema, snapshot, job, order, client, progress)
             if isinstance(schema, NativeSchema):
                 _index(schema, data, progress)
-        if native:
-            progress("Waiting for the index of titles", 0, None)
-            await_title_indexes(database)
     return PrecomputeReport(users, resources, job.k, method, job.done, perf_counter() - started)
 
 
@@ -91,6 +87,8 @@ def _index(schema: NativeSchema, data: Folksonomy, progress: Progress) -> None:
         facts = reader.submit(title_facts, data, schema.titles)
         index_lists(schema.database)
     write_title_facts(schema.database, *facts.result())
+    progress("Waiting for the index of titles", 0, None)
+    await_title_indexes(schema.database)
 
 
 def _already_done(schema: Schema, nodes: NodesByKind, job: Precomputed) -> int:

@@ -79,8 +79,8 @@ def _proposed(tables: Tables, embedder: "Embedder | None") -> list[SimilarTags]:
     names, counts, popular = tables.data.tags.array.to_pylist(), tables.counts.of_tags, tables.counts.popular
     spellings, usage = TagNames(names, popular.tolist()), Usage(tables, embedder)
     # Comparing names keeps Python busy, and comparing uses leaves it free.
-    near, by_name = run_together(partial(_used_alike, usage, counts), spellings.pairs)
-    linked = {pair: spellings.abbreviation(*pair) for pair in near} | by_name
+    by_use, by_name = run_together(partial(_used_alike, usage, spellings, counts), spellings.pairs)
+    linked = by_use | by_name
     places = np.sort(np.argsort(popular)[np.array(list(linked), np.int32).reshape(-1, 2)])
     common, rare = (popular[column].astype(np.int32) for column in places.T)
     links = np.fromiter(linked.values(), np.int8, len(linked))
@@ -97,14 +97,15 @@ def _proposed(tables: Tables, embedder: "Embedder | None") -> list[SimilarTags]:
     return list(found.values())
 
 
-def _used_alike(usage: Usage, counts: Floats) -> dict[Pair, Likeness]:
+def _used_alike(usage: Usage, spellings: TagNames, counts: Floats) -> dict[Pair, Likeness]:
     near = np.concatenate(
         [
             usage.neighbours(np.flatnonzero(counts >= least).astype(np.int32), following=following)
             for least, following in ((rules.COMPARED, False), (rules.FOLLOWED, True))
         ]
     )
-    return dict.fromkeys(zip(near.min(axis=1).tolist(), near.max(axis=1).tolist(), strict=True), Likeness.NONE)
+    pairs = dict.fromkeys(zip(near.min(axis=1).tolist(), near.max(axis=1).tolist(), strict=True))
+    return {pair: spellings.abbreviation(*pair) for pair in pairs}
 
 
 def _described(tables: Tables, one: list[str], other: list[str]) -> tuple[int, int]:
