@@ -20,10 +20,8 @@ from folkgraph.localdb.releases import Release, sha256_of
 from folkgraph.localdb.runtime import Runtime
 
 Files = Mapping[str, Sequence[Path]]
-# With Java's usual deep inlining, a short run is half over before its hot loops are compiled.
-_QUICK_JIT = ("-XX:MaxInlineLevel=5", "-XX:FreqInlineSize=100", "-XX:InlineSmallCode=700")
-# A still shorter one would be over before the optimising compiler has paid for itself.
-_QUICKEST_JIT, _SHORT_IMPORT_BYTES = ("-XX:TieredStopAtLevel=1",), 32 << 20
+# A short import would be over before the optimising compiler has paid for itself.
+_QUICK_JIT, _SHORT_IMPORT_BYTES = ("-XX:TieredStopAtLevel=1",), 32 << 20
 _ADMIN_TOOL = "org.neo4j.cli.AdminTool"
 _DUMP_HEAP_MB = 512
 
@@ -72,7 +70,7 @@ class Staging:
         report = f"--report-file={self._building / 'import.report'}"
         arguments = ["database", "import", "full", DATABASE, "--verbose", report, *options, *sources]
         is_short = sum(path.stat().st_size for path in paths) < _SHORT_IMPORT_BYTES
-        self._run_admin_tool(runtime, release, arguments, base, heap_mb, jit=_QUICKEST_JIT if is_short else _QUICK_JIT)
+        self._run_admin_tool(runtime, release, arguments, base, heap_mb, jit=_QUICK_JIT if is_short else ())
 
     def dump(self, runtime: Runtime, release: Release) -> Path:
         """Dump the real database, which must have been shut down cleanly. The file lasts until `discard`."""
@@ -99,7 +97,7 @@ class Staging:
         cwd: Path,
         heap_mb: int,
         *,
-        jit: Sequence[str] = _QUICK_JIT,
+        jit: Sequence[str] = (),
         home: Path | None = None,
         stdin: IO[bytes] | int = subprocess.DEVNULL,
     ) -> None:
